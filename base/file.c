@@ -1,0 +1,97 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool map_descriptor(int descriptor, sl_bytes *bytes, sl_error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) {
+        return SL_FAIL(error, "%s", strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return SL_FAIL(error, "is %s", S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+    }
+    if (status.st_size == 0) {
+        return SL_FAIL(error, "the file is empty");
+    }
+    const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) {
+        return SL_FAIL(error, "%s", strerror(errno));
+    }
+    *bytes = (sl_bytes){data, (size_t)status.st_size};
+    return true;
+}
+
+bool sl_file_map(const char *path, sl_bytes *bytes, sl_error *error) {
+    *bytes = (sl_bytes){0};
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        return SL_FAIL(error, "%s", strerror(errno));
+    }
+    const bool mapped = map_descriptor(descriptor, bytes, error);
+    close(descriptor);
+    return mapped;
+}
+
+void sl_file_unmap(sl_bytes *bytes) {
+    if (bytes->data) {
+        munmap((void *)bytes->data, bytes->size);
+    }
+    *bytes = (sl_bytes){0};
+}
+
+char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error *error) {
+    FILE *file = fopen(path, "rbe");
+    /* Only the pages that the file fills are ever committed. */
+    char *text = file ? malloc(limit_bytes + 1) : NULL;
+    *size = text ? fread(text, 1, limit_bytes + 1, file) : 0;
+    bool ok = (text && !ferror(file)) || SL_FAIL(error, "%s", strerror(errno));
+    ok = ok && (*size <= limit_bytes ||
+                SL_FAIL(error, "is larger than the limit of %zu MiB", limit_bytes >> 20));
+    if (file) {
+        (void)fclose(file);
+    }
+    if (!ok) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
+
+const char *sl_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *sl_path_beside(const char *file, const char *name) {
+    const int folder_length = name[0] == '/' ? 0 : (int)(sl_path_name(file) - file);
+    char *path;
+    return asprintf(&path, "%.*s%s", folder_length, file, name) < 0 ? NULL : path;
+}
+
+bool sl_text_ends_with(const char *text, const char *ending) {
+    const size_t length = strlen(text);
+    return length >= strlen(ending) && strcasecmp(text + length - strlen(ending), ending) == 0;
+}
+
+bool sl_text_listed(const char *text, const char *const *list) {
+    while (list && *list && strcmp(text, *list) != 0) {
+        list++;
+    }
+    return list && *list;
+}
+
+bool sl_source_has_scheme(const char *source) {
+    const size_t length = strspn(source, "abcdefghijklmnopqrstuvwxyz0123456789+-");
+    return length > 1 && source[length] == ':';
+}
+
+bool sl_names_plugin_file(const char *name) {
+    return strchr(name, '/') || sl_text_ends_with(name, ".so");
+}

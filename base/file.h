@@ -1,0 +1,33 @@
+/* Whole files, and their names. */
+#ifndef SL_BASE_FILE_H
+#define SL_BASE_FILE_H
+
+#include <splatloom/error.h>
+#include <stdint.h>
+
+typedef struct sl_bytes {
+    const uint8_t *data;
+    size_t size;
+} sl_bytes;
+
+/* Maps a regular file for reading. Messages here and below leave the path to the caller. */
+bool sl_file_map(const char *path, sl_bytes *bytes, sl_error *error);
+void sl_file_unmap(sl_bytes *bytes);
+
+/* Reads a file or a pipe of at most limit_bytes. The caller frees the result. */
+char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error *error);
+
+/* `name` as seen from the folder that holds `file`. The caller frees it; NULL without memory. */
+char *sl_path_beside(const char *file, const char *name);
+
+const char *sl_path_name(const char *path);
+bool sl_text_ends_with(const char *text, const char *ending);   /* ignoring case */
+bool sl_text_listed(const char *text, const char *const *list); /* NULL, or ends with NULL */
+
+/* True for "scheme:...", which names no file. */
+bool sl_source_has_scheme(const char *source);
+
+/* True if a config means a file by this, and not a plugin's name. */
+bool sl_names_plugin_file(const char *name);
+
+#endif

@@ -1,0 +1,39 @@
+/* Eviction: which cached tiles make room for new ones. */
+#ifndef SPLATLOOM_EVICTION_H
+#define SPLATLOOM_EVICTION_H
+
+#include <splatloom/plugin.h>
+#include <splatloom/tile.h>
+#include <splatloom/view.h>
+
+/* A tile that is resident and not pinned. */
+typedef struct sl_candidate {
+    uint32_t tile;
+    uint64_t bytes;
+    uint64_t wanted_frame; /* when it was last wanted, or 0 for never: a prefetch is not a use */
+} sl_candidate;
+
+typedef struct sl_eviction_request {
+    const sl_view *view;
+    const sl_tile *tiles; /* the whole scene, by id */
+    uint32_t tile_count;
+    const sl_candidate *candidates;
+    uint32_t candidate_count; /* at least 1 */
+    uint64_t needed_bytes;    /* never more than the candidates hold */
+    uint64_t frame;
+} sl_eviction_request;
+
+/* Fill in `score` or `choose`, not both. */
+typedef struct sl_eviction {
+    /* Optional. Every event since the last call, in order; always called before a decision. */
+    void (*observe)(void *self, const sl_event *events, uint32_t count);
+
+    /* Writes a score for each candidate. The highest goes first, and of equals the lowest id. */
+    void (*score)(void *self, const sl_eviction_request *request, double *scores);
+
+    /* Writes the ids of candidates that together hold needed_bytes, in order, and returns how
+     * many. `victims` has room for every candidate. The core stops when it has enough. */
+    uint32_t (*choose)(void *self, const sl_eviction_request *request, uint32_t *victims);
+} sl_eviction;
+
+#endif

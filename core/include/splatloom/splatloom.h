@@ -1,0 +1,185 @@
+/* libsplatloom, for programs that drive it.
+ *
+ * Objects are made in the order context, settings, scene, session; each must outlive those made
+ * from it. One thread at a time may use a context and all that belongs to it. Every destroy
+ * accepts NULL. */
+#ifndef SPLATLOOM_SPLATLOOM_H
+#define SPLATLOOM_SPLATLOOM_H
+
+#include <splatloom/adapter.h>
+#include <splatloom/counters.h>
+#include <splatloom/view.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SL_EXPORT const char *sl_version(void);
+SL_EXPORT const char *sl_kind_name(sl_kind kind); /* also the kind's key in settings */
+SL_EXPORT const char *sl_event_name(sl_event_type type);
+
+/* ---- Context: the plugins that were found, and the worker threads ---- */
+
+typedef struct sl_context sl_context;
+
+/* Each slot may be NULL. They stand behind the slots of the same name in sl_host. */
+typedef struct sl_hooks {
+    void *user;
+    void (*log)(void *user, const char *plugin, const char *message);
+    void (*progress)(void *user, const char *work, double fraction);
+    sl_gl_loader (*gl)(void *user, sl_error *error);
+} sl_hooks;
+
+typedef struct sl_plugin_file {
+    const char *path;
+    const sl_plugin *plugin; /* NULL if the file was refused */
+    const char *refusal;     /* why */
+} sl_plugin_file;
+
+/* Finds the plugins in SPLATLOOM_PLUGIN_PATH and then those installed beside the library. Of two
+ * with one kind and name, the first is used. */
+SL_EXPORT sl_context *sl_context_create(const sl_hooks *hooks, sl_error *error);
+SL_EXPORT void sl_context_destroy(sl_context *context);
+
+/* The files in the order found; false past the last. */
+SL_EXPORT bool sl_context_plugin(const sl_context *context, uint32_t index, sl_plugin_file *file);
+
+/* ---- Settings: validated JSON; docs/configs.md lists the keys ---- */
+
+typedef struct sl_settings sl_settings;
+
+/* `own_keys` lists the top-level keys that the caller reads itself; it is NULL or ends with NULL.
+ * A message starts with the dotted key at fault. No plugin is chosen by default. */
+SL_EXPORT sl_settings *sl_settings_parse(sl_context *context, const char *json,
+                                         const char *const *own_keys, sl_error *error);
+SL_EXPORT void sl_settings_destroy(sl_settings *settings);
+
+/* ---- Instance: one plugin on its own, for tests and benchmarks ---- */
+
+typedef struct sl_instance {
+    const sl_plugin *plugin;
+    void *self;
+} sl_instance;
+
+SL_EXPORT sl_instance *sl_instance_create(const sl_settings *settings, sl_kind kind,
+                                          sl_error *error);
+SL_EXPORT void sl_instance_destroy(sl_instance *instance);
+
+/* The counters that the plugin named through its host; false past the last. */
+SL_EXPORT bool sl_instance_counter(const sl_instance *instance, uint32_t index, const char **name,
+                                   uint64_t *value);
+
+/* The view of a camera on a scene with this origin. Its time and epochs are 0. */
+SL_EXPORT bool sl_view_make(const sl_camera *camera, const double origin[3], sl_view *view,
+                            sl_error *error);
+
+/* ---- Scene: an open source. Any number of sessions may share one ---- */
+
+typedef struct sl_scene sl_scene;
+
+/* Uses the adapter that the settings name, or else the one that claims the source. A scene opened
+ * with facts_only serves sl_scene_describe and nothing else. */
+SL_EXPORT sl_scene *sl_scene_open(const sl_settings *settings, const char *source, bool facts_only,
+                                  sl_error *error);
+SL_EXPORT void sl_scene_destroy(sl_scene *scene);
+SL_EXPORT const sl_scene_info *sl_scene_describe(const sl_scene *scene);
+SL_EXPORT uint64_t sl_scene_bytes(const sl_scene *scene); /* all of it, in the pool */
+
+/* The most pool bytes that any of the cameras would want if the budget set no limit. */
+SL_EXPORT bool sl_scene_peak_demand(const sl_scene *scene, const sl_settings *settings,
+                                    const sl_camera *cameras, uint32_t count, uint64_t *bytes,
+                                    sl_error *error);
+
+/* ---- Session: one budget, one set of plugins, frame after frame ---- */
+
+typedef struct sl_session sl_session;
+
+typedef enum sl_budget_state {
+    SL_BUDGET_STABLE,
+    SL_BUDGET_DEGRADED,     /* visible tiles are left out */
+    SL_BUDGET_UNSATISFIABLE /* not even the nearest fits */
+} sl_budget_state;
+
+SL_EXPORT const char *sl_budget_state_name(sl_budget_state state);
+
+typedef enum sl_stage {
+    SL_STAGE_PLAN,
+    SL_STAGE_CULL,
+    SL_STAGE_SORT,
+    SL_STAGE_UPLOAD,
+    SL_STAGE_DRAW,
+    SL_STAGE_FRAME, /* all of a drawn frame but the loading */
+    SL_STAGE_COUNT
+} sl_stage;
+
+SL_EXPORT const char *sl_stage_name(sl_stage stage);
+
+typedef struct sl_frame {
+    sl_camera camera;
+    double time_s;     /* the session's only clock; it must not run backwards */
+    bool skip_drawing; /* do everything else */
+} sl_frame;
+
+/* reserved + resident + releasing never exceeds the budget. */
+typedef struct sl_ledger {
+    uint64_t reserved_bytes;  /* for loads under way */
+    uint64_t resident_bytes;  /* loaded tiles */
+    uint64_t releasing_bytes; /* evicted, but a recent list may still be reading them */
+} sl_ledger;
+
+typedef struct sl_frame_report {
+    uint64_t frame, epoch;
+    sl_budget_state state;
+    uint64_t wanted_bytes;
+    uint64_t left_out_bytes;        /* visible, but not wanted for lack of room */
+    uint64_t missing_bytes;         /* wanted, but not resident */
+    uint64_t smallest_budget_bytes; /* when unsatisfiable, what would show the nearest tile, */
+    uint32_t smallest_max_splats;   /* with at least this max_splats */
+    uint32_t wanted_tiles, prefetch_tiles, resident_tiles;
+    uint32_t loading_tiles;    /* wanted and still to come */
+    uint32_t unloadable_tiles; /* wanted, but every try has failed */
+    uint32_t splats;           /* in the list */
+    sl_ledger ledger;
+    bool drawn;
+    double stage_ms[SL_STAGE_COUNT]; /* measured; NAN where the stage did not run */
+    const sl_event *events;          /* valid until the next frame */
+    uint32_t event_count;
+} sl_frame_report;
+
+typedef struct sl_summary {
+    sl_counters counters;
+    uint64_t demand_hash;   /* of the tiles wanted in every frame */
+    uint64_t scratch_bytes; /* the session's and its plugins' peaks, added up; not the pool */
+    uint64_t gpu_bytes;     /* the peak that the raster reported */
+    uint64_t adapter_bytes; /* what the scene's adapter holds */
+} sl_summary;
+
+/* peak_demand_bytes (sl_scene_peak_demand) matters only to a budget such as "1.5x". */
+SL_EXPORT sl_session *sl_session_create(sl_scene *scene, const sl_settings *settings,
+                                        uint64_t peak_demand_bytes, sl_error *error);
+SL_EXPORT void sl_session_destroy(sl_session *session);
+
+/* Plans, loads, culls, sorts and draws. After a failure the last good list stays active. */
+SL_EXPORT bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_report *report,
+                                sl_error *error);
+
+/* The last picture drawn: width * height RGB bytes, top row first. */
+SL_EXPORT bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error);
+
+/* Ends all loads and gives back every lease, which settles leaked_leases. No frame may follow. */
+SL_EXPORT void sl_session_close(sl_session *session);
+
+SL_EXPORT sl_summary sl_session_summary(const sl_session *session);
+SL_EXPORT const sl_instance *sl_session_instance(const sl_session *session, sl_kind kind);
+
+/* JSON with every default filled in and the budget in bytes. Lives as long as the session. */
+SL_EXPORT const char *sl_session_settings(const sl_session *session);
+
+/* False, with the rule that was broken, if the counters show that a contract did not hold. */
+SL_EXPORT bool sl_counters_check(const sl_counters *counters, sl_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

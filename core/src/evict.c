@@ -1,0 +1,134 @@
+/* Asking the eviction plugin for victims, checking them, and giving their pages back. */
+#include "residency.h"
+
+#include <stdlib.h>
+
+void sl_evict_notify(sl_residency *residency) {
+    const sl_eviction *policy = residency->eviction->plugin->vtable;
+    if (policy->observe && residency->event_count > residency->observed_count) {
+        policy->observe(residency->eviction->self, residency->events + residency->observed_count,
+                        residency->event_count - residency->observed_count);
+    }
+    residency->observed_count = residency->event_count;
+}
+
+static bool still_read(const sl_residency *residency, uint64_t drawn_frame) {
+    return drawn_frame != 0 && drawn_frame >= residency->read_frame;
+}
+
+void sl_evict_reclaim(sl_residency *residency) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < residency->releasing_count; i++) {
+        if (still_read(residency, residency->releasing[i].drawn_frame)) {
+            residency->releasing[kept++] = residency->releasing[i];
+        } else {
+            sl_pages_give_back(&residency->pages, residency->releasing[i].page);
+            residency->ledger.releasing_bytes -= residency->scene->page_bytes;
+        }
+    }
+    residency->releasing_count = kept;
+}
+
+static void evict(sl_residency *residency, uint32_t tile) {
+    sl_tile_state *state = &residency->tiles[tile];
+    const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);
+    residency->ledger.resident_bytes -= bytes;
+    if (still_read(residency, state->drawn_frame)) {
+        residency->ledger.releasing_bytes += bytes;
+        for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
+            residency->releasing[residency->releasing_count++] =
+                (sl_releasing_page){state->pages[i], state->drawn_frame};
+        }
+    } else {
+        sl_residency_free_pages(residency, tile);
+    }
+    const uint32_t last = residency->resident.ids[--residency->resident.count];
+    residency->resident.ids[state->resident_index] = last;
+    residency->tiles[last].resident_index = state->resident_index;
+    state->presence = SL_ABSENT;
+    state->was_evicted = true;
+    sl_residency_release_lease(residency, tile, state->lease);
+    residency->counters->evicted++;
+    sl_residency_event(residency, SL_EVENT_EVICTED, tile, residency->view->epoch,
+                       residency->eviction->plugin->name);
+}
+
+static int compare_ranks(const void *first, const void *second) {
+    const sl_ranked *a = first;
+    const sl_ranked *b = second;
+    return a->score != b->score ? (a->score < b->score) - (a->score > b->score)
+                                : (a->tile > b->tile) - (a->tile < b->tile);
+}
+
+static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *request) {
+    const sl_eviction *policy = residency->eviction->plugin->vtable;
+    const uint32_t count = request->candidate_count;
+    sl_evict_notify(residency);
+    if (policy->choose) {
+        const uint32_t named =
+            policy->choose(residency->eviction->self, request, residency->victims);
+        residency->counters->invalid_victims += named > count;
+        return named < count ? named : count;
+    }
+    policy->score(residency->eviction->self, request, residency->scores);
+    for (uint32_t i = 0; i < count; i++) {
+        const bool is_nan = isnan(residency->scores[i]);
+        residency->counters->invalid_victims += is_nan;
+        residency->ranked[i] =
+            (sl_ranked){is_nan ? 0 : residency->scores[i], request->candidates[i].tile};
+    }
+    qsort(residency->ranked, count, sizeof *residency->ranked, compare_ranks);
+    for (uint32_t i = 0; i < count; i++) {
+        residency->victims[i] = residency->ranked[i].tile;
+    }
+    return count;
+}
+
+static bool is_candidate(const sl_residency *residency, uint32_t tile, bool revisits) {
+    return residency->tiles[tile].presence == SL_RESIDENT && !sl_is_needed(residency, tile) &&
+           sl_awaits_revisit(residency, tile) == revisits;
+}
+
+/* Evicts among the tiles that await a revisit, or among the others. Returns the bytes freed. */
+static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, bool revisits) {
+    const sl_scene *scene = residency->scene;
+    sl_eviction_request request = {.view = residency->view,
+                                   .tiles = scene->info.tiles,
+                                   .tile_count = scene->info.tile_count,
+                                   .candidates = residency->candidates,
+                                   .frame = residency->frame};
+    for (uint32_t i = 0; i < residency->resident.count; i++) {
+        const uint32_t tile = residency->resident.ids[i];
+        if (is_candidate(residency, tile, revisits)) {
+            const uint64_t bytes = sl_scene_tile_bytes(scene, tile);
+            residency->candidates[request.candidate_count++] =
+                (sl_candidate){tile, bytes, residency->tiles[tile].wanted_frame};
+            request.needed_bytes += bytes;
+        }
+    }
+    request.needed_bytes =
+        needed_bytes < request.needed_bytes ? needed_bytes : request.needed_bytes;
+    const uint32_t named = request.candidate_count > 0 ? ask_policy(residency, &request) : 0;
+
+    uint64_t freed = 0;
+    for (uint32_t i = 0; i < named && freed < request.needed_bytes; i++) {
+        const uint32_t tile = residency->victims[i];
+        if (tile < request.tile_count && sl_is_wanted(residency, tile)) {
+            residency->counters->pinned_evictions++;
+        } else if (tile >= request.tile_count || !is_candidate(residency, tile, revisits)) {
+            residency->counters->invalid_victims++;
+        } else {
+            evict(residency, tile);
+            freed += sl_scene_tile_bytes(scene, tile);
+        }
+    }
+    residency->counters->eviction_shortfalls += freed < request.needed_bytes;
+    return freed;
+}
+
+void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, bool spare_revisits) {
+    const uint64_t freed = needed_bytes > 0 ? evict_among(residency, needed_bytes, false) : 0;
+    if (freed < needed_bytes && !spare_revisits) {
+        evict_among(residency, needed_bytes - freed, true);
+    }
+}

@@ -1,0 +1,148 @@
+/* A plugin's instance, and the host table that it calls. */
+#include "instance.h"
+
+#include "context.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MAX_COUNTERS = 32, MAX_NAME = 47 };
+
+typedef struct hosted {
+    sl_instance instance;
+    sl_host host;
+    sl_context *context;
+    sl_memory memory;
+    pthread_mutex_t counter_lock;
+    uint32_t counter_count;
+    struct {
+        char name[MAX_NAME + 1];
+        uint64_t value;
+    } counters[MAX_COUNTERS];
+} hosted;
+
+static hosted *owner(const sl_host *host) {
+    return (hosted *)(void *)((char *)host - offsetof(hosted, host));
+}
+
+static void host_log(const sl_host *host, const char *message) {
+    const sl_hooks *hooks = &owner(host)->context->hooks;
+    if (hooks->log) {
+        hooks->log(hooks->user, owner(host)->instance.plugin->name, message);
+    }
+}
+
+static void host_progress(const sl_host *host, const char *work, double fraction) {
+    const sl_hooks *hooks = &owner(host)->context->hooks;
+    if (hooks->progress) {
+        hooks->progress(hooks->user, work, fraction);
+    }
+}
+
+static void *host_allocate(const sl_host *host, size_t bytes) {
+    return sl_memory_get(&owner(host)->memory, bytes, 1);
+}
+
+static void host_deallocate(const sl_host *host, void *memory) {
+    sl_memory_put(&owner(host)->memory, memory);
+}
+
+static void host_parallel_for(const sl_host *host, uint32_t count, sl_task task, void *context) {
+    sl_workers_run(owner(host)->context->workers, host->thread_count, count, task, context);
+}
+
+static void host_count(const sl_host *host, const char *name, uint64_t amount) {
+    hosted *self = owner(host);
+    pthread_mutex_lock(&self->counter_lock);
+    uint32_t i = 0;
+    while (i < self->counter_count && strncmp(self->counters[i].name, name, MAX_NAME) != 0) {
+        i++;
+    }
+    if (i < MAX_COUNTERS) {
+        if (i == self->counter_count) {
+            (void)snprintf(self->counters[self->counter_count++].name, MAX_NAME + 1, "%s", name);
+        }
+        self->counters[i].value += amount;
+    }
+    pthread_mutex_unlock(&self->counter_lock);
+}
+
+static sl_gl_loader host_gl(const sl_host *host, sl_error *error) {
+    const sl_hooks *hooks = &owner(host)->context->hooks;
+    if (!hooks->gl) {
+        sl_error_set(error, SL_FAILED, "needs OpenGL, and this program offers none");
+        return NULL;
+    }
+    return hooks->gl(hooks->user, error);
+}
+
+sl_error *sl_unexplained(sl_error *error) {
+    static const char message[] = "failed without saying why";
+    error->status = SL_FAILED;
+    memcpy(error->message, message, sizeof message);
+    return error;
+}
+
+bool sl_instance_blame(const sl_instance *instance, sl_error *error) {
+    return SL_FAIL_IN(error, "%s \"%s\": ", sl_kind_name(instance->plugin->kind),
+                      instance->plugin->name);
+}
+
+sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice, sl_error *error) {
+    hosted *self = calloc(1, sizeof *self);
+    if (!self) {
+        (void)SL_NO_MEMORY(error);
+        return NULL;
+    }
+    const sl_plugin *plugin = choice->plugin;
+    pthread_mutex_init(&self->counter_lock, NULL);
+    self->context = settings->context;
+    self->host = (sl_host){settings->threads, host_log,          host_progress, host_allocate,
+                           host_deallocate,   host_parallel_for, host_count,    host_gl};
+    self->instance.plugin = plugin;
+    self->instance.self = plugin->create
+                              ? plugin->create(&self->host, choice->values, sl_unexplained(error))
+                              : choice->values;
+    if (!self->instance.self) {
+        sl_instance_blame(&self->instance, error);
+        sl_instance_destroy(&self->instance);
+        return NULL;
+    }
+    return &self->instance;
+}
+
+sl_instance *sl_instance_create(const sl_settings *settings, sl_kind kind, sl_error *error) {
+    if (!settings->choices[kind].plugin) {
+        sl_error_set(error, SL_BAD_SETTINGS, "%s: no plugin is chosen", sl_kind_name(kind));
+        return NULL;
+    }
+    return sl_instance_of(settings, &settings->choices[kind], error);
+}
+
+void sl_instance_destroy(sl_instance *instance) {
+    if (!instance) {
+        return;
+    }
+    if (instance->self && instance->plugin->destroy) {
+        instance->plugin->destroy(instance->self);
+    }
+    pthread_mutex_destroy(&((hosted *)instance)->counter_lock);
+    free(instance);
+}
+
+const sl_memory *sl_instance_memory(const sl_instance *instance) {
+    return &((const hosted *)instance)->memory;
+}
+
+bool sl_instance_counter(const sl_instance *instance, uint32_t index, const char **name,
+                         uint64_t *value) {
+    hosted *self = (hosted *)instance;
+    pthread_mutex_lock(&self->counter_lock);
+    const bool exists = index < self->counter_count;
+    if (exists) {
+        *name = self->counters[index].name;
+        *value = self->counters[index].value;
+    }
+    pthread_mutex_unlock(&self->counter_lock);
+    return exists;
+}

@@ -1,0 +1,64 @@
+#include "memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 64, HUGE_PAGE_BYTES = 2 << 20 };
+
+/* Just before each block. */
+typedef struct header {
+    void *start;
+    size_t bytes;
+} header;
+
+void sl_memory_advise_huge(void *block, size_t bytes) {
+    const size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
+    if (bytes >= lead + HUGE_PAGE_BYTES) {
+        const size_t whole = (bytes - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        (void)madvise((uint8_t *)block + lead, whole, MADV_HUGEPAGE);
+    }
+}
+
+void *sl_memory_get(sl_memory *memory, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
+        return NULL;
+    }
+    /* calloc, unlike aligned_alloc and memset, commits a large block only as it is used. */
+    uint8_t *start = calloc(1, bytes + sizeof(header) + ALIGNMENT);
+    if (!start) {
+        return NULL;
+    }
+    uint8_t *block = start + sizeof(header);
+    block += -(uintptr_t)block % ALIGNMENT;
+    ((header *)(void *)block)[-1] = (header){start, bytes};
+    sl_memory_advise_huge(block, bytes);
+
+    const uint64_t total = atomic_fetch_add(&memory->bytes, bytes) + bytes;
+    uint64_t peak = memory->peak_bytes;
+    while (peak < total && !atomic_compare_exchange_weak(&memory->peak_bytes, &peak, total)) {
+    }
+    return block;
+}
+
+void sl_memory_put(sl_memory *memory, void *block) {
+    if (block) {
+        const header *before = (const header *)block - 1;
+        atomic_fetch_sub(&memory->bytes, before->bytes);
+        free(before->start);
+    }
+}
+
+void *sl_memory_grow(sl_memory *memory, void *array, size_t count, size_t size) {
+    const size_t held = array ? ((const header *)array - 1)->bytes : 0;
+    if (array && held >= count * size) {
+        return array;
+    }
+    void *grown = sl_memory_get(memory, count + count / 2 + 16, size);
+    if (grown && array) {
+        memcpy(grown, array, held);
+        sl_memory_put(memory, array);
+    }
+    return grown;
+}

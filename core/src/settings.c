@@ -1,0 +1,161 @@
+#include "settings.h"
+
+#include "base/params.h"
+#include "base/units.h"
+#include "context.h"
+
+#include <stdlib.h>
+
+enum { WORKING_SHARE, DETAIL, MAX_SPLATS, REVISIT_MS, CLOCK, THREADS, PARAM_COUNT };
+static const char *const clocks[] = {"virtual", "wall", NULL};
+static const sl_param params[PARAM_COUNT + 1] = {
+    [WORKING_SHARE] = {"working_share", SL_PARAM_NUMBER, "0.7", 0.01, 1},
+    [DETAIL] = {"detail", SL_PARAM_NUMBER, "0", 0, 1e6},
+    [MAX_SPLATS] = {"max_splats", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
+    [REVISIT_MS] = {"revisit_ms", SL_PARAM_MS, "250", 0, 3.6e6},
+    [CLOCK] = {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks},
+    [THREADS] = {"threads", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
+};
+
+enum { BANDWIDTH, LATENCY, LINK_PARAM_COUNT };
+static const sl_param link_params[LINK_PARAM_COUNT + 1] = {
+    [BANDWIDTH] = {"bandwidth", SL_PARAM_RATE, "unlimited", 1000, INFINITY},
+    [LATENCY] = {"latency", SL_PARAM_MS, "0", 0, 6e4},
+};
+
+static const char *const other_keys[] = {"budget",  "link",    "background", "eviction", "prefetch",
+                                         "culling", "sorting", "raster",     "adapter",  NULL};
+
+static bool read_budget(sl_settings *settings, const cJSON *item, sl_error *error) {
+    static const sl_unit percent[] = {{"%", 0.01}, {NULL, 0}};
+    static const sl_unit times[] = {{"x", 1}, {NULL, 0}};
+    const char *text = item ? cJSON_GetStringValue(item) : "1GB";
+    double *budget = &settings->budget;
+    *budget = cJSON_GetNumberValue(item);
+    if (text && sl_units_parse(text, percent, "", budget)) {
+        settings->budget_unit = SL_IN_SCENES;
+    } else if (text && sl_units_parse(text, times, "", budget)) {
+        settings->budget_unit = SL_IN_PEAK_DEMANDS;
+    } else if (text) {
+        (void)sl_units_parse(text, sl_byte_units, "", budget);
+    }
+    const bool in_bytes = settings->budget_unit == SL_IN_BYTES;
+    return (in_bytes ? *budget >= 1 && *budget <= 1e14 : *budget > 0 && *budget <= 1000) ||
+           SL_REFUSE(error,
+                     "budget: found %s, but it must be a size up to 100TB such as \"100MB\", a "
+                     "share of the scene such as \"25%%\", or a multiple of the peak demand such "
+                     "as \"1.5x\"",
+                     sl_json_quote(item).text);
+}
+
+static bool read_background(sl_settings *settings, const cJSON *item, sl_error *error) {
+    double colour[3] = {0, 0, 0};
+    bool ok = !item || sl_json_numbers(item, 3, colour);
+    for (uint32_t i = 0; ok && i < 3; i++) {
+        ok = colour[i] >= 0 && colour[i] <= 1;
+        settings->background[i] = ok ? (float)colour[i] : 0;
+    }
+    if (!ok) {
+        return SL_REFUSE(error, "background: found %s, but it must be [r, g, b], each from 0 to 1",
+                         sl_json_quote(item).text);
+    }
+    return sl_json_put(settings->resolved, "background", cJSON_CreateDoubleArray(colour, 3)) ||
+           SL_NO_MEMORY(error);
+}
+
+bool sl_choice_read(const sl_plugin *plugin, const cJSON *object, cJSON *resolved,
+                    sl_choice *choice, sl_error *error) {
+    static const char *const name_key[] = {"plugin", NULL};
+    choice->plugin = plugin;
+    choice->values = calloc(sl_params_count(plugin->params) + 1, sizeof *choice->values);
+    if (!choice->values) {
+        return SL_NO_MEMORY(error);
+    }
+    return sl_params_check_keys(object, plugin->params, name_key, NULL, error) &&
+           sl_params_read(plugin->params, object, choice->values, resolved, error);
+}
+
+static bool read_plugin(sl_settings *settings, sl_kind kind, const cJSON *item, sl_error *error) {
+    const char *key = sl_kind_name(kind);
+    const cJSON *object = cJSON_IsObject(item) ? item : NULL;
+    const char *name = cJSON_GetStringValue(object ? sl_json_get(object, "plugin") : item);
+    if (!name) {
+        return SL_REFUSE(error,
+                         "%s: found %s, but it must be a plugin's name, or an object with "
+                         "\"plugin\" and its parameters",
+                         key, sl_json_quote(item).text);
+    }
+    const sl_plugin *plugin = sl_context_find(settings->context, kind, name, error);
+    if (!plugin) {
+        return SL_FAIL_IN(error, "%s: ", key);
+    }
+    cJSON *resolved = cJSON_AddObjectToObject(settings->resolved, key);
+    if (!cJSON_AddStringToObject(resolved, "plugin", name)) {
+        return SL_NO_MEMORY(error);
+    }
+    return sl_choice_read(plugin, object, resolved, &settings->choices[kind], error) ||
+           SL_FAIL_IN(error, "%s.", key);
+}
+
+static bool read_settings(sl_settings *settings, const cJSON *json, const char *const *own_keys,
+                          sl_error *error) {
+    if (!cJSON_IsObject(json)) {
+        return SL_REFUSE(error, "settings must be a JSON object");
+    }
+    sl_value values[PARAM_COUNT];
+    sl_value link[LINK_PARAM_COUNT];
+    if (!sl_params_check_keys(json, params, other_keys, own_keys, error) ||
+        !read_budget(settings, sl_json_get(json, "budget"), error) ||
+        !sl_params_read(params, json, values, settings->resolved, error) ||
+        !sl_params_read_group(link_params, NULL, json, "link", link, settings->resolved, error) ||
+        !read_background(settings, sl_json_get(json, "background"), error)) {
+        return false;
+    }
+    settings->working_share = values[WORKING_SHARE].number;
+    settings->max_splats = (uint64_t)values[MAX_SPLATS].integer;
+    settings->revisit_s = values[REVISIT_MS].number / 1000;
+    settings->wall_clock = values[CLOCK].integer == 1;
+    settings->threads = isinf(values[THREADS].number)
+                            ? sl_cpu_count()
+                            : (uint32_t)fmin(values[THREADS].number, SL_MAX_THREADS);
+    settings->bytes_per_s = link[BANDWIDTH].number;
+    settings->latency_s = link[LATENCY].number / 1000;
+    if (!sl_json_put(settings->resolved, "threads", cJSON_CreateNumber(settings->threads))) {
+        return SL_NO_MEMORY(error);
+    }
+    for (sl_kind kind = 0; kind < SL_KIND_COUNT; kind++) {
+        const cJSON *item = sl_json_get(json, sl_kind_name(kind));
+        if (item && !read_plugin(settings, kind, item, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+sl_settings *sl_settings_parse(sl_context *context, const char *json, const char *const *own_keys,
+                               sl_error *error) {
+    sl_settings *settings = calloc(1, sizeof *settings);
+    if (settings) {
+        settings->context = context;
+        settings->resolved = cJSON_CreateObject();
+    }
+    const bool allocated = (settings && settings->resolved) || SL_NO_MEMORY(error);
+    cJSON *parsed = allocated ? sl_json_parse(json, strlen(json), error) : NULL;
+    if (!parsed || !read_settings(settings, parsed, own_keys, error)) {
+        sl_settings_destroy(settings);
+        settings = NULL;
+    }
+    cJSON_Delete(parsed);
+    return settings;
+}
+
+void sl_settings_destroy(sl_settings *settings) {
+    if (!settings) {
+        return;
+    }
+    for (sl_kind kind = 0; kind < SL_KIND_COUNT; kind++) {
+        free(settings->choices[kind].values);
+    }
+    cJSON_Delete(settings->resolved);
+    free(settings);
+}

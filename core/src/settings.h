@@ -1,0 +1,36 @@
+#ifndef SL_SETTINGS_H
+#define SL_SETTINGS_H
+
+#include "base/json.h"
+
+#include <splatloom/splatloom.h>
+
+/* A plugin with its parameters. */
+typedef struct sl_choice {
+    const sl_plugin *plugin; /* NULL if none was chosen */
+    sl_value *values;
+} sl_choice;
+
+typedef enum sl_budget_unit { SL_IN_BYTES, SL_IN_SCENES, SL_IN_PEAK_DEMANDS } sl_budget_unit;
+
+struct sl_settings {
+    sl_context *context;
+    cJSON *resolved;
+    sl_choice choices[SL_KIND_COUNT];
+    sl_budget_unit budget_unit;
+    double budget;
+    double working_share;
+    uint64_t max_splats;
+    double revisit_s;
+    double latency_s, bytes_per_s;
+    bool wall_clock;
+    uint32_t threads;
+    float background[3];
+};
+
+/* Reads `plugin`'s parameters from `object`, which may be NULL, and notes them in `resolved`. The
+ * caller frees choice->values, after a failure too. */
+bool sl_choice_read(const sl_plugin *plugin, const cJSON *object, cJSON *resolved,
+                    sl_choice *choice, sl_error *error);
+
+#endif
