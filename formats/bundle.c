@@ -1,0 +1,97 @@
+#include "formats/bundle.h"
+
+#include <stdlib.h>
+#include <zip.h>
+
+/* A lossless WebP of the largest size that the format allows is smaller. */
+#define MAX_MEMBER_BYTES (1U << 30)
+
+/* Zipping a SOG's folder by hand puts its files one level down. */
+#define ANY_FOLDER ZIP_FL_NODIR
+
+bool sl_bundle_open(sl_bundle *bundle, const sl_host *host, const char *path, sl_error *error) {
+    *bundle = (sl_bundle){host, path, NULL, sl_path_name(path)};
+    if (sl_text_ends_with(path, ".json")) {
+        return true;
+    }
+    int code = 0;
+    bundle->meta = "meta.json";
+    bundle->archive = zip_open(path, ZIP_RDONLY, &code);
+    if (!bundle->archive) {
+        zip_error_t cause;
+        zip_error_init_with_code(&cause, code);
+        sl_error_set(error, SL_FAILED, "is cut off or damaged: %s", zip_error_strerror(&cause));
+        zip_error_fini(&cause);
+    }
+    return bundle->archive != NULL;
+}
+
+void sl_bundle_close(sl_bundle *bundle) {
+    if (bundle->archive) {
+        zip_discard(bundle->archive);
+    }
+    bundle->archive = NULL;
+}
+
+static bool find_member(const sl_bundle *bundle, const char *name, zip_stat_t *status,
+                        sl_error *error) {
+    if (zip_stat(bundle->archive, name, 0, status) != 0 &&
+        zip_stat(bundle->archive, name, ANY_FOLDER, status) != 0) {
+        return SL_FAIL(error, "%s: is not in the archive", name);
+    }
+    return status->size <= MAX_MEMBER_BYTES ||
+           SL_FAIL(error, "%s: unpacks to more than the limit of 1 GiB", name);
+}
+
+static bool unzip(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl_error *error) {
+    zip_stat_t status;
+    uint8_t *data = find_member(bundle, name, &status, error)
+                        ? sl_allocate(bundle->host, status.size + 1, error)
+                        : NULL;
+    if (!data) {
+        return false;
+    }
+    *bytes = (sl_bytes){data, status.size};
+    /* Asking for one byte more reaches the end, where libzip checks the CRC. */
+    zip_file_t *member = zip_fopen_index(bundle->archive, status.index, 0);
+    const bool whole = member && zip_fread(member, data, status.size) == (zip_int64_t)status.size &&
+                       zip_fread(member, data + status.size, 1) == 0;
+    if (!whole) {
+        sl_error_set(error, SL_FAILED, "%s: is damaged: %s", name,
+                     member ? zip_file_strerror(member) : zip_strerror(bundle->archive));
+    }
+    if (member) {
+        zip_fclose(member);
+    }
+    return whole;
+}
+
+bool sl_bundle_read(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl_error *error) {
+    *bytes = (sl_bytes){0};
+    if (bundle->archive) {
+        return unzip(bundle, name, bytes, error);
+    }
+    char *path = sl_path_beside(bundle->path, name);
+    const bool ok = path ? sl_file_map(path, bytes, error) : SL_NO_MEMORY(error);
+    free(path);
+    return ok || SL_FAIL_IN(error, "%s: ", name);
+}
+
+bool sl_bundle_size(const sl_bundle *bundle, const char *name, uint64_t *size, sl_error *error) {
+    zip_stat_t status = {0};
+    sl_bytes bytes = {0};
+    const bool ok = bundle->archive ? find_member(bundle, name, &status, error)
+                                    : sl_bundle_read(bundle, name, &bytes, error);
+    *size = bundle->archive ? status.comp_size : bytes.size;
+    sl_bundle_release(bundle, &bytes);
+    return ok;
+}
+
+void sl_bundle_release(const sl_bundle *bundle, sl_bytes *bytes) {
+    if (bundle->archive) {
+        bundle->host->deallocate(bundle->host, (void *)bytes->data);
+        *bytes = (sl_bytes){0};
+    } else {
+        sl_file_unmap(bytes);
+    }
+}

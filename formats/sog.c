@@ -1,0 +1,245 @@
+#include "formats/sog.h"
+
+#include <webp/decode.h>
+
+enum { PALETTE_COLUMNS = 64, MAX_SPLATS = 16383 * 16383 };
+
+bool sl_sog_is_antialiased(const cJSON *meta) {
+    const char *model = cJSON_GetStringValue(sl_json_get(meta, "model"));
+    return model && strcmp(model, "antialiased") == 0;
+}
+
+static bool read_codebook(const sl_sog *sog, const char *key, float book[256], sl_error *error) {
+    const cJSON *array = sl_json_get(sl_json_get(sog->meta, key), "codebook");
+    const int size = cJSON_IsArray(array) ? cJSON_GetArraySize(array) : 0;
+    if (size < 1 || size > 256) {
+        return SL_FAIL(error, "%s.codebook must have up to 256 numbers", key);
+    }
+    /* JSON writers turn an infinite entry into null. Splats that use a missing one are skipped. */
+    const cJSON *item = array->child;
+    for (uint32_t i = 0; i < 256; i++, item = item ? item->next : NULL) {
+        book[i] = (float)cJSON_GetNumberValue(item);
+    }
+    return true;
+}
+
+static bool read_files(sl_sog *sog, const char *key, uint32_t count, sl_error *error) {
+    const cJSON *files = sl_json_get(sl_json_get(sog->meta, key), "files");
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = cJSON_GetStringValue(cJSON_GetArrayItem(files, (int)i));
+        uint64_t size;
+        if (!name) {
+            return SL_FAIL(error, "%s.files must name %u image%s", key, count,
+                           count > 1 ? "s" : "");
+        }
+        if (!sl_bundle_size(&sog->bundle, name, &size, error)) {
+            return false;
+        }
+        sog->images[sog->image_count++].name = name;
+        sog->source_bytes += size;
+    }
+    return true;
+}
+
+/* Early writers give neither the bands nor the palette's size: the palette's image tells both. */
+static bool read_sh(sl_sog *sog, sl_error *error) {
+    if (!read_files(sog, "shN", 2, error) || !read_codebook(sog, "shN", sog->sh_book, error)) {
+        return false;
+    }
+    sl_sog_image *palette = &sog->images[SL_SOG_CENTROIDS];
+    int width = 0;
+    int height = 0;
+    if (!sl_bundle_read(&sog->bundle, palette->name, &palette->file, error)) {
+        return false;
+    }
+    (void)WebPGetInfo(palette->file.data, palette->file.size, &width, &height);
+    for (uint32_t degree = 1; degree <= SL_MAX_SH_DEGREE; degree++) {
+        if ((uint32_t)width == PALETTE_COLUMNS * sl_sh_coefficients(degree)) {
+            sog->sh_degree = degree;
+        }
+    }
+    sog->palette_count = PALETTE_COLUMNS * (uint32_t)height;
+    const cJSON *bands = sl_json_get(sl_json_get(sog->meta, "shN"), "bands");
+    return (sog->sh_degree > 0 && (!bands || cJSON_GetNumberValue(bands) == sog->sh_degree)) ||
+           SL_FAIL(error, "%s: is not a WebP image as wide as shN.bands needs", palette->name);
+}
+
+static bool read_meta(sl_sog *sog, sl_error *error) {
+    const cJSON *version = sl_json_get(sog->meta, "version");
+    const cJSON *means = sl_json_get(sog->meta, "means");
+    if (!means) {
+        return SL_FAIL(error, "is JSON, but not a SOG's meta.json or lod-meta.json");
+    }
+    if (cJSON_GetNumberValue(version) != 2) {
+        return SL_FAIL(error, "is SOG version %s, and only version 2 can be read",
+                       version ? sl_json_quote(version).text : "1");
+    }
+    if (!sl_json_index(sl_json_get(sog->meta, "count"), MAX_SPLATS, &sog->count) ||
+        !sl_json_numbers(sl_json_get(means, "mins"), 3, sog->mins) ||
+        !sl_json_numbers(sl_json_get(means, "maxs"), 3, sog->maxs)) {
+        return SL_FAIL(error, "count, means.mins or means.maxs is missing or out of range");
+    }
+    sog->antialiased = sl_sog_is_antialiased(sog->meta);
+    return read_files(sog, "means", 2, error) && read_files(sog, "scales", 1, error) &&
+           read_files(sog, "quats", 1, error) && read_files(sog, "sh0", 1, error) &&
+           read_codebook(sog, "scales", sog->scale_book, error) &&
+           read_codebook(sog, "sh0", sog->colour_book, error) &&
+           (!cJSON_IsObject(sl_json_get(sog->meta, "shN")) || read_sh(sog, error));
+}
+
+bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *error) {
+    *sog = (sl_sog){0};
+    sl_bytes text = {0};
+    if (sl_bundle_open(&sog->bundle, host, path, error) &&
+        sl_bundle_read(&sog->bundle, sog->bundle.meta, &text, error) &&
+        (text.size <= SL_JSON_LIMIT_BYTES || SL_FAIL(error, "its JSON is larger than 64 MiB"))) {
+        sog->meta = sl_json_parse((const char *)text.data, text.size, error);
+    }
+    sog->source_bytes = text.size;
+    sl_bundle_release(&sog->bundle, &text);
+    return sog->meta && read_meta(sog, error);
+}
+
+static bool prepare_image(sl_sog *sog, uint32_t index, sl_error *error) {
+    sl_sog_image *image = &sog->images[index];
+    if (!image->file.data && !sl_bundle_read(&sog->bundle, image->name, &image->file, error)) {
+        return false;
+    }
+    int width;
+    int height;
+    if (!WebPGetInfo(image->file.data, image->file.size, &width, &height)) {
+        return SL_FAIL(error, "%s: is not a WebP image", image->name);
+    }
+    image->width = (uint32_t)width;
+    image->height = (uint32_t)height;
+    if (index != SL_SOG_CENTROIDS && image->width * image->height < sog->count) {
+        return SL_FAIL(error, "%s: has %dx%d pixels, too few for %u splats", image->name, width,
+                       height, sog->count);
+    }
+    image->rgba = sl_allocate(sog->bundle.host, (size_t)image->width * image->height * 4, error);
+    return image->rgba != NULL;
+}
+
+/* The first tasks decode an image each, and the last three tabulate an axis. */
+static void load_task(void *context, uint32_t task) {
+    sl_sog *sog = context;
+    if (task < sog->image_count) {
+        sl_sog_image *image = &sog->images[task];
+        image->decoded = WebPDecodeRGBAInto(image->file.data, image->file.size, image->rgba,
+                                            (size_t)image->width * image->height * 4,
+                                            (int)image->width * 4) != NULL;
+        return;
+    }
+    const uint32_t axis = task - sog->image_count;
+    for (uint32_t i = 0; i < 65536; i++) {
+        const double logarithm = sog->mins[axis] + (sog->maxs[axis] - sog->mins[axis]) * i / 65535;
+        sog->positions[axis][i] = (float)copysign(exp(fabs(logarithm)) - 1, logarithm);
+    }
+}
+
+bool sl_sog_load(sl_sog *sog, sl_error *error) {
+    const sl_host *host = sog->bundle.host;
+    for (uint32_t i = 0; i < sog->image_count; i++) {
+        if (!prepare_image(sog, i, error)) {
+            return false;
+        }
+    }
+    sog->positions = sl_allocate(host, 3 * sizeof *sog->positions, error);
+    if (!sog->positions) {
+        return false;
+    }
+    host->parallel_for(host, sog->image_count + 3, load_task, sog);
+    for (uint32_t i = 0; i < sog->image_count; i++) {
+        sl_bundle_release(&sog->bundle, &sog->images[i].file);
+        if (!sog->images[i].decoded) {
+            return SL_FAIL(error, "%s: is cut off or damaged", sog->images[i].name);
+        }
+    }
+    return true;
+}
+
+void sl_sog_close(sl_sog *sog) {
+    const sl_host *host = sog->bundle.host;
+    if (!host) {
+        return;
+    }
+    for (uint32_t i = 0; i < sog->image_count; i++) {
+        sl_bundle_release(&sog->bundle, &sog->images[i].file);
+        host->deallocate(host, sog->images[i].rgba);
+    }
+    host->deallocate(host, sog->positions);
+    cJSON_Delete(sog->meta);
+    sl_bundle_close(&sog->bundle);
+    *sog = (sl_sog){0};
+}
+
+static const uint8_t *pixel(const sl_sog *sog, uint32_t image, uint64_t index) {
+    return sog->images[image].rgba + 4 * index;
+}
+
+/* A reserved mode leaves a zero rotation, which has the splat skipped. */
+static void decode_rotation(const uint8_t *packed, float wxyz[4]) {
+    const uint32_t left_out = packed[3] & 3;
+    const float valid = packed[3] >= 252 ? 1 : 0;
+    float rest = 1;
+    for (uint32_t k = 0; k < 3; k++) {
+        const float part = ((float)packed[k] / 255 - 0.5F) * 1.41421356F;
+        wxyz[k + (k >= left_out)] = part * valid;
+        rest -= part * part;
+    }
+    wxyz[left_out] = sqrtf(sl_clamp(rest, 0, 1)) * valid;
+}
+
+static void decode_sh(const sl_sog *sog, uint64_t index, sl_splat *splat) {
+    const uint8_t *bytes = pixel(sog, SL_SOG_LABELS, index);
+    const uint64_t label = bytes[0] | (uint32_t)bytes[1] << 8;
+    const uint32_t coefficients = sl_sh_coefficients(sog->sh_degree);
+    if (label >= sog->palette_count) {
+        splat->sh[0] = NAN;
+        return;
+    }
+    const uint8_t *entry = pixel(sog, SL_SOG_CENTROIDS, label * coefficients);
+    for (uint32_t c = 0; c < coefficients; c++) {
+        for (uint32_t k = 0; k < 3; k++) {
+            splat->sh[3 * c + k] = sog->sh_book[entry[4 * c + k]];
+        }
+    }
+}
+
+void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat *splats) {
+    const sl_sog *sog = context;
+    for (uint64_t index = first; index < first + count; index++) {
+        sl_splat *splat = &splats[index - first];
+        const uint8_t *low = pixel(sog, SL_SOG_MEANS_LOW, index);
+        const uint8_t *high = pixel(sog, SL_SOG_MEANS_HIGH, index);
+        const uint8_t *scales = pixel(sog, SL_SOG_SCALES, index);
+        const uint8_t *colour = pixel(sog, SL_SOG_SH0, index);
+        for (uint32_t k = 0; k < 3; k++) {
+            splat->centre[k] = sog->positions[k][high[k] << 8 | low[k]];
+            splat->log_scale[k] = sog->scale_book[scales[k]];
+            splat->colour[k] = 0.5F + SL_SH_C0 * sog->colour_book[colour[k]];
+        }
+        splat->opacity = (float)colour[3] / 255;
+        decode_rotation(pixel(sog, SL_SOG_QUATS, index), splat->rotation);
+        memset(splat->sh, 0, sizeof splat->sh);
+        if (sog->sh_degree > 0) {
+            decode_sh(sog, index, splat);
+        }
+    }
+}
+
+bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error) {
+    sl_sog sog;
+    bool ok = sl_sog_open(&sog, sink->host, path, error) && sl_sog_load(&sog, error);
+    const sl_source_header header = {{.format = "sog",
+                                      .splats = sog.count,
+                                      .sh_degree = sog.sh_degree,
+                                      .antialiased = sog.antialiased},
+                                     sog.source_bytes};
+    ok = ok && sl_sink_begin(sink, &header, error);
+    if (ok) {
+        sl_sink_fill(sink, 0, sl_sog_decode, &sog, 0, sog.count);
+    }
+    sl_sog_close(&sog);
+    return ok;
+}

@@ -1,0 +1,55 @@
+/* One SOG version 2 image set, as specified in PlayCanvas's user manual. */
+#ifndef SL_FORMATS_SOG_H
+#define SL_FORMATS_SOG_H
+
+#include "base/json.h"
+#include "formats/bundle.h"
+#include "formats/reader.h"
+
+enum {
+    SL_SOG_MEANS_LOW,
+    SL_SOG_MEANS_HIGH,
+    SL_SOG_SCALES,
+    SL_SOG_QUATS,
+    SL_SOG_SH0,
+    SL_SOG_CENTROIDS,
+    SL_SOG_LABELS,
+    SL_SOG_IMAGES
+};
+
+typedef struct sl_sog_image {
+    const char *name;
+    sl_bytes file;
+    uint8_t *rgba;
+    uint32_t width, height;
+    bool decoded;
+} sl_sog_image;
+
+typedef struct sl_sog {
+    sl_bundle bundle;
+    cJSON *meta;
+    uint32_t count, sh_degree, palette_count;
+    bool antialiased;
+    uint64_t source_bytes;
+    double mins[3], maxs[3];
+    float scale_book[256], colour_book[256], sh_book[256];
+    uint32_t image_count;
+    sl_sog_image images[SL_SOG_IMAGES];
+    float (*positions)[65536]; /* by axis and 16-bit value; set by sl_sog_load */
+} sl_sog;
+
+/* Reads the meta.json and checks that the images exist. Keeps `path`. Close it after a failure
+ * too. */
+bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *error);
+
+/* Decodes the images, after which sl_sog_decode works. */
+bool sl_sog_load(sl_sog *sog, sl_error *error);
+void sl_sog_close(sl_sog *sog);
+
+/* An sl_decoder for a loaded sl_sog. Coefficients above its SH degree are zeroed. */
+void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat *splats);
+
+/* Whether a meta.json or lod-meta.json says so. */
+bool sl_sog_is_antialiased(const cJSON *meta);
+
+#endif

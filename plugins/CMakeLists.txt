@@ -1,0 +1,50 @@
+add_custom_target(sl_plugins)
+
+# sl_plugin(KIND NAME [LIBRARY...]) builds KIND/NAME.c into the target and file KIND-NAME.
+function(sl_plugin kind name)
+  add_library(${kind}-${name} MODULE ${kind}/${name}.c)
+  target_link_libraries(${kind}-${name} PRIVATE ${ARGN} m)
+  set_target_properties(${kind}-${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/splatloom)
+  add_dependencies(sl_plugins ${kind}-${name})
+  install(TARGETS ${kind}-${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/splatloom)
+endfunction()
+
+# sl_kernel(TARGET FILE) compiles FILE into the target once for each instruction set of simd/isa.h.
+function(sl_kernel target source)
+  set(isas portable)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND isas avx2 avx512)
+  endif()
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  foreach(isa IN LISTS isas)
+    add_library(${target}-${isa} OBJECT ${source})
+    target_compile_definitions(${target}-${isa} PRIVATE SL_SIMD_HEADER="${isa}.h")
+    target_compile_options(${target}-${isa} PRIVATE ${${isa}_flags})
+    target_link_libraries(${target} PRIVATE ${target}-${isa})
+  endforeach()
+endfunction()
+
+sl_plugin(eviction lru)
+sl_plugin(eviction distance-weighted)
+
+sl_plugin(prefetch none)
+sl_plugin(prefetch motion sl_cglm)
+
+sl_plugin(culling none)
+sl_plugin(culling cpu-scalar)
+sl_plugin(culling cpu-simd)
+sl_kernel(culling-cpu-simd culling/cull_kernel.c)
+
+sl_plugin(sorting qsort)
+sl_plugin(sorting radix)
+sl_kernel(sorting-radix sorting/radix_kernel.c)
+
+set(shaders ${PROJECT_SOURCE_DIR}/shaders)
+sl_plugin(raster none)
+sl_plugin(raster gl-instanced sl_gpu)
+sl_embed(raster-gl-instanced ${shaders}/quads.comp ${shaders}/quads.vert ${shaders}/quads.frag)
+
+sl_plugin(adapter files sl_formats)
+sl_plugin(adapter synthetic sl_formats)

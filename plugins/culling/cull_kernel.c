@@ -1,0 +1,149 @@
+/* Every test here rounds exactly as sl_plane_reach does. Rounding is monotonic, so a verdict on a
+ * page's bounds is the verdict that each of its splats would get. */
+#include "cull_kernel.h"
+
+#include "plugins/simd/simd.h"
+
+/* A page's bounds meet all planes at once. Lane p has the corner that lies farthest inside plane p
+ * with the largest radius, and lane 8 + p the opposite corner with no radius. */
+enum { BOX_LANES = 16, BOX_VECTORS = BOX_LANES / SL_LANES, ALL_PLANES = (1 << SL_PLANES) - 1 };
+
+typedef struct box_test {
+    vf normal[3][BOX_VECTORS];
+    vi takes_max[3][BOX_VECTORS];
+    vf offset[BOX_VECTORS], radius_scale[BOX_VECTORS];
+} box_test;
+
+static box_test make_box_test(const sl_view *view) {
+    box_test test = {0};
+    for (uint32_t i = 0; i < 2 * SL_PLANES; i++) {
+        const sl_plane *plane = &view->planes[i / 2];
+        const bool inner = i % 2 == 0;
+        const uint32_t vector = (i / 2 + i % 2 * 8) / SL_LANES;
+        const uint32_t lane = (i / 2 + i % 2 * 8) % SL_LANES;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            test.normal[axis][vector][lane] = plane->normal[axis];
+            test.takes_max[axis][vector][lane] = (plane->normal[axis] >= 0) == inner ? -1 : 0;
+        }
+        test.offset[vector][lane] = plane->offset;
+        test.radius_scale[vector][lane] = inner ? plane->radius_scale : 0;
+    }
+    return test;
+}
+
+/* Bit p: some splat may pass plane p. Bit 8 + p: all do. */
+SL_INLINE uint32_t test_box(const box_test *test, const float eye[3], const sl_bounds *bounds) {
+    uint32_t bits = 0;
+    SL_UNROLL for (uint32_t v = 0; v < BOX_VECTORS; v++) {
+        vf terms[3];
+        SL_UNROLL for (uint32_t axis = 0; axis < 3; axis++) {
+            const vi corner = vi_select(test->takes_max[axis][v], (vi)vf_all(bounds->max[axis]),
+                                        (vi)vf_all(bounds->min[axis]));
+            terms[axis] = test->normal[axis][v] * ((vf)corner - eye[axis]);
+        }
+        const vf slack = test->offset[v] + test->radius_scale[v] * bounds->radius;
+        bits |= vf_at_least_0(terms[0] + terms[1] + terms[2] + slack) << (v * SL_LANES);
+    }
+    return bits;
+}
+
+/* Clears the bits of the splats that are outside the plane. */
+SL_INLINE void test_splats(const sl_page *page, const float eye[3], const sl_plane plane,
+                           uint16_t kept[SL_PAGE_SPLATS / 16]) {
+    for (uint32_t group = 0; group < SL_PAGE_SPLATS / 16; group++) {
+        uint32_t bits = 0;
+        SL_UNROLL for (uint32_t lane = 0; lane < 16; lane += SL_LANES) {
+            const uint32_t i = group * 16 + lane;
+            const vf radius = (vf)((vu)vi_load_u16(page->radius + i) << 16);
+            const vf reach = plane.normal[0] * (vf_load(page->x + i) - eye[0]) +
+                             plane.normal[1] * (vf_load(page->y + i) - eye[1]) +
+                             plane.normal[2] * (vf_load(page->z + i) - eye[2]) +
+                             (plane.offset + plane.radius_scale * radius);
+            bits |= vf_at_least_0(reach) << lane;
+        }
+        kept[group] &= (uint16_t)bits;
+    }
+}
+
+static void judge_splats(const sl_cull_request *request, uint32_t planes,
+                         sl_page_verdict *verdict) {
+    const float eye[3] = {request->view->eye[0], request->view->eye[1], request->view->eye[2]};
+    const sl_page *page = sl_pool_page(request->pool, verdict->page);
+    memset(verdict->kept, 0xff, sizeof verdict->kept);
+    for (uint32_t i = verdict->count / 16U; i < SL_PAGE_SPLATS / 16; i++) {
+        verdict->kept[i] =
+            i == verdict->count / 16U ? (uint16_t)((1U << verdict->count % 16) - 1) : 0;
+    }
+    for (; planes; planes &= planes - 1) {
+        test_splats(page, eye, request->view->planes[__builtin_ctz(planes)], verdict->kept);
+    }
+    uint32_t count = 0;
+    SL_UNROLL for (uint32_t i = 0; i < SL_PAGE_SPLATS / 16; i++) {
+        count += (uint32_t)__builtin_popcount(verdict->kept[i]);
+    }
+    verdict->whole = count == verdict->count;
+    verdict->count = (uint16_t)count;
+}
+
+static uint32_t judge(const sl_cull_request *request, sl_page_verdict *verdicts) {
+    const box_test test = make_box_test(request->view);
+    const float eye[3] = {request->view->eye[0], request->view->eye[1], request->view->eye[2]};
+    const sl_page_info *infos = request->pool->info;
+    sl_page_verdict *verdict = verdicts;
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < request->page_count; i++) {
+        const sl_page_info *info = &infos[request->pages[i]];
+        const uint32_t bits = test_box(&test, eye, &info->bounds);
+        if ((bits & ALL_PLANES) != ALL_PLANES) {
+            continue;
+        }
+        verdict->page = request->pages[i];
+        verdict->count = (uint16_t)info->count;
+        verdict->whole = true;
+        const uint32_t straddled = ~bits >> 8 & ALL_PLANES;
+        if (straddled) {
+            judge_splats(request, straddled, verdict);
+        }
+        total += verdict->count;
+        verdict += verdict->count > 0;
+    }
+    return total;
+}
+
+/* May write a vector's width past the page's slots. */
+SL_INLINE void list_page(const sl_page_verdict *verdict, uint32_t *slots) {
+    const uint32_t first = verdict->page * SL_PAGE_SPLATS;
+    const uint32_t count = verdict->count;
+    vu run = (vu)vi_count_from(first);
+    if (verdict->whole) {
+        /* After the first, stores are aligned: one that spans two cache lines costs double. */
+        vi_store(slots, (vi)run);
+        const uint32_t lead = SL_LANES - (uint32_t)((uintptr_t)slots / sizeof *slots % SL_LANES);
+        run += lead;
+        for (uint32_t i = lead; i < count; i += SL_LANES, run += SL_LANES) {
+            vi_store(slots + i, (vi)run);
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < SL_PAGE_SPLATS; i += SL_LANES, run += SL_LANES) {
+        const uint32_t bits = (uint32_t)verdict->kept[i / 16] >> i % 16 & SL_ALL_LANES;
+        vi_store(slots, vi_compress((vi)run, bits));
+        slots += __builtin_popcount(bits);
+    }
+}
+
+static void list(const sl_page_verdict *verdicts, uint32_t *slots, uint32_t slot_count) {
+    for (; slot_count > 0; verdicts++) {
+        if (slot_count >= verdicts->count + SL_LANES) {
+            list_page(verdicts, slots);
+        } else {
+            uint32_t padded[SL_PAGE_SPLATS + SL_LANES];
+            list_page(verdicts, padded);
+            memcpy(slots, padded, verdicts->count * sizeof *slots);
+        }
+        slots += verdicts->count;
+        slot_count -= verdicts->count;
+    }
+}
+
+const sl_cull_kernel SL_KERNEL(sl_cull) = {judge, list};

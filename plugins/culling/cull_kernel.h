@@ -1,0 +1,26 @@
+#ifndef SL_CULL_KERNEL_H
+#define SL_CULL_KERNEL_H
+
+#include "plugins/simd/isa.h"
+
+#include <splatloom/culling.h>
+
+/* A page with visible splats. */
+typedef struct sl_page_verdict {
+    uint32_t page;
+    uint16_t count;                     /* of them */
+    bool whole;                         /* they are its first `count`, and `kept` is unset */
+    uint16_t kept[SL_PAGE_SPLATS / 16]; /* a bit for each splat */
+} sl_page_verdict;
+
+/* Culling has two steps, so that threads know where in the list to write before they do. */
+typedef struct sl_cull_kernel {
+    /* Writes at most a verdict a page, and returns the sum of their counts. */
+    uint32_t (*judge)(const sl_cull_request *request, sl_page_verdict *verdicts);
+    /* Writes those slots, and nothing past them. */
+    void (*list)(const sl_page_verdict *verdicts, uint32_t *slots, uint32_t slot_count);
+} sl_cull_kernel;
+
+SL_KERNEL_DECLARE(sl_cull_kernel, sl_cull);
+
+#endif

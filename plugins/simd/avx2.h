@@ -1,0 +1,37 @@
+/* See simd.h. */
+#include <immintrin.h>
+
+#define SL_LANES 8U
+#define SL_KERNEL(name) name##_avx2
+SL_VECTOR_TYPES;
+
+SL_INLINE uint32_t vf_at_least_0(vf v) {
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_GE_OQ));
+}
+SL_INLINE uint32_t vi_equal(vi a, vi b) { return (uint32_t)_mm256_movemask_ps((vf)(a == b)); }
+SL_INLINE vi vi_permute(vi v, vi lanes) {
+    return (vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
+}
+SL_INLINE vi vi_compress(vi v, uint32_t bits) {
+    /* The set lanes of each half, a byte for each. PEXT would be slow on AMD before Zen 3. */
+    static const uint32_t packed[16] = {0,      0,        1,        0x0100,    2,      0x0200,
+                                        0x0201, 0x020100, 3,        0x0300,    0x0301, 0x030100,
+                                        0x0302, 0x030200, 0x030201, 0x03020100};
+    const uint64_t upper = packed[bits >> 4] + 0x04040404U;
+    const uint64_t lanes = packed[bits & 15] | upper << (8 * __builtin_popcount(bits & 15));
+    return vi_permute(v, (vi)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes)));
+}
+SL_INLINE vi vi_min(vi a, vi b) { return (vi)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+SL_INLINE vi vi_max(vi a, vi b) { return (vi)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+SL_INLINE vf vf_min(vf a, vf b) { return _mm256_min_ps(a, b); }
+SL_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
+SL_INLINE vi vi_evens(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14);
+}
+SL_INLINE vi vi_load_u16(const uint16_t *from) {
+    return (vi)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
+}
+SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
+    _mm_storeu_si128((void *)to, _mm_packus_epi32(_mm256_castsi256_si128((__m256i)v),
+                                                  _mm256_extracti128_si256((__m256i)v, 1)));
+}

@@ -1,0 +1,30 @@
+/* See simd.h. */
+#include <immintrin.h>
+
+#define SL_LANES 16U
+#define SL_KERNEL(name) name##_avx512
+SL_VECTOR_TYPES;
+
+SL_INLINE uint32_t vf_at_least_0(vf v) {
+    return _mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_GE_OQ);
+}
+SL_INLINE uint32_t vi_equal(vi a, vi b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+SL_INLINE vi vi_compress(vi v, uint32_t bits) {
+    return (vi)_mm512_mask_compress_epi32((__m512i)v, (__mmask16)bits, (__m512i)v);
+}
+SL_INLINE vi vi_min(vi a, vi b) { return (vi)_mm512_min_epi32((__m512i)a, (__m512i)b); }
+SL_INLINE vi vi_max(vi a, vi b) { return (vi)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+SL_INLINE vf vf_min(vf a, vf b) { return _mm512_min_ps(a, b); }
+SL_INLINE vf vf_max(vf a, vf b) { return _mm512_max_ps(a, b); }
+SL_INLINE vi vi_permute(vi v, vi lanes) {
+    return (vi)_mm512_permutexvar_epi32((__m512i)lanes, (__m512i)v);
+}
+SL_INLINE vi vi_evens(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+}
+SL_INLINE vi vi_load_u16(const uint16_t *from) {
+    return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));
+}
+SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
+    _mm256_storeu_si256((void *)to, _mm512_cvtepi32_epi16((__m512i)v));
+}

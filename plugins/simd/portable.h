@@ -1,0 +1,37 @@
+/* See simd.h. The compiler maps these to the baseline vector unit of any processor. */
+#define SL_LANES 4U
+#define SL_KERNEL(name) name##_portable
+SL_VECTOR_TYPES;
+
+typedef uint16_t vu16 __attribute__((vector_size(2 * SL_LANES)));
+
+SL_INLINE uint32_t lane_bits(vi mask) {
+    mask &= (vi){1, 2, 4, 8};
+    return (uint32_t)(mask[0] | mask[1] | mask[2] | mask[3]);
+}
+SL_INLINE uint32_t vf_at_least_0(vf v) { return lane_bits(v >= 0); }
+SL_INLINE uint32_t vi_equal(vi a, vi b) { return lane_bits(a == b); }
+SL_INLINE vi vi_permute(vi v, vi lanes) {
+    return (vi){v[lanes[0]], v[lanes[1]], v[lanes[2]], v[lanes[3]]};
+}
+SL_INLINE vi vi_compress(vi v, uint32_t bits) {
+    vi lanes = {0};
+    for (uint32_t i = 0; i < SL_LANES; i++, bits &= bits - 1) {
+        lanes[i] = __builtin_ctz(bits | 8);
+    }
+    return vi_permute(v, lanes);
+}
+SL_INLINE vi vi_min(vi a, vi b) { return b ^ ((a ^ b) & (a < b)); }
+SL_INLINE vi vi_max(vi a, vi b) { return a ^ ((a ^ b) & (a < b)); }
+SL_INLINE vf vf_min(vf a, vf b) { return (vf)((vi)b ^ (((vi)a ^ (vi)b) & (a < b))); }
+SL_INLINE vf vf_max(vf a, vf b) { return (vf)((vi)b ^ (((vi)a ^ (vi)b) & (a > b))); }
+SL_INLINE vi vi_evens(vi a, vi b) { return __builtin_shufflevector(a, b, 0, 2, 4, 6); }
+SL_INLINE vi vi_load_u16(const uint16_t *from) {
+    vu16 v;
+    memcpy(&v, from, sizeof v);
+    return __builtin_convertvector(v, vi);
+}
+SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
+    const vu16 narrow = __builtin_convertvector(v, vu16);
+    memcpy(to, &narrow, sizeof narrow);
+}

@@ -1,0 +1,59 @@
+// A splat as an ellipse on the screen, by the equations of the original 3DGS renderer.
+
+// sl_gpu_view in gpu/view.h.
+layout(std140, binding = 0) uniform View {
+    mat4 rotation;
+    vec4 eye, eye_rest;
+    vec2 tan_half_fov;
+    vec2 half_size_px;
+    float focal_px, near, far;
+    uint antialiased;
+}
+view;
+
+const float DILATION_PX2 = 0.3;
+const float MIN_ALPHA = 1.0 / 255.0;
+
+struct Ellipse {
+    vec2 centre_px; // from the middle of the picture, y up
+    vec2 major;     // a unit vector
+    vec2 sigma_px;  // along it and across it
+    float opacity;  // 0 if the splat is not drawn
+};
+
+vec3 sl_from_eye(vec3 centre) {
+    precise vec3 from_eye = (centre - view.eye.xyz) - view.eye_rest.xyz;
+    return from_eye;
+}
+
+Ellipse sl_project(vec3 from_eye, mat3 axes, float opacity) {
+    mat3 rotation = mat3(view.rotation);
+    vec3 seen = rotation * from_eye;
+    float depth = -seen.z;
+    vec2 slope = seen.xy / depth;
+    vec2 held = clamp(slope, -1.3 * view.tan_half_fov, 1.3 * view.tan_half_fov);
+
+    // The covariance is M * transpose(M), where M has these two rows.
+    mat3 seen_axes = rotation * axes;
+    vec3 row_x = view.focal_px / depth * (vec3(1.0, 0.0, held.x) * seen_axes);
+    vec3 row_y = view.focal_px / depth * (vec3(0.0, 1.0, held.y) * seen_axes);
+    float xx = dot(row_x, row_x), xy = dot(row_x, row_y), yy = dot(row_y, row_y);
+    float half_gap = 0.5 * (xx - yy);
+    float spread = length(vec2(half_gap, xy));
+
+    // xx * yy - xy * xy would cancel for a long, thin splat; the cross product does not.
+    vec3 normal = cross(row_x, row_y);
+    float larger = 0.5 * (xx + yy) + spread;
+    vec2 variance = vec2(larger, larger > 1e-30 ? dot(normal, normal) / larger : 0.0);
+    if (view.antialiased != 0u) {
+        vec2 kept = variance / (variance + DILATION_PX2);
+        opacity *= sqrt(kept.x * kept.y);
+    }
+    vec2 major = half_gap >= 0.0 ? vec2(half_gap + spread, xy) : vec2(xy, spread - half_gap);
+    return Ellipse(view.focal_px * slope, spread > 1e-15 ? normalize(major) : vec2(1.0, 0.0),
+                   sqrt(variance + DILATION_PX2),
+                   depth >= view.near && depth <= view.far ? opacity : 0.0);
+}
+
+// How many sigmas from the centre alpha falls below MIN_ALPHA.
+float sl_reach(float opacity) { return sqrt(2.0 * log(max(opacity / MIN_ALPHA, 1.0))); }

@@ -1,0 +1,35 @@
+// Projects a stretch of the list once for each splat, where a vertex shader would for each corner.
+#include "page.glsl"
+#include "projection.glsl"
+#include "quad.glsl"
+
+layout(local_size_x = 128) in;
+
+layout(std430, binding = 1) readonly buffer List { uint slots[]; };
+layout(std430, binding = 2) writeonly buffer Quads { Quad quads[]; };
+
+layout(location = 0) uniform uint count;
+layout(location = 1) uniform uvec2 segment; // its first slot, and how many it has
+
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    if (i >= count || slots[i] - segment.x >= segment.y) {
+        return;
+    }
+    uvec2 place = sl_place(slots[i] - segment.x);
+    uvec4 shape = sl_shape(place);
+    vec3 from_eye = sl_from_eye(sl_centre(place));
+    Ellipse ellipse = sl_project(from_eye, sl_axes(shape), sl_opacity(place));
+
+    Quad quad = Quad(vec2(0.0), vec2(0.0), vec2(0.0), uvec2(0u));
+    if (ellipse.opacity >= MIN_ALPHA) {
+        vec3 colour = sl_colour(place, shape, normalize(from_eye));
+        quad.colour = uvec2(packHalf2x16(colour.rg), packHalf2x16(vec2(colour.b, ellipse.opacity)));
+        vec2 reach_px = ellipse.sigma_px * sl_reach(unpackHalf2x16(quad.colour.y).y);
+        quad.centre = ellipse.centre_px / view.half_size_px;
+        quad.major = ellipse.major * reach_px.x / view.half_size_px;
+        quad.minor = vec2(-ellipse.major.y, ellipse.major.x) * reach_px.y / view.half_size_px;
+    }
+    // The list runs from near to far, and blending from far to near.
+    quads[count - 1u - i] = quad;
+}
