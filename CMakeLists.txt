@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(splatloom VERSION 0.1.0 LANGUAGES C)
+
+option(SPLATLOOM_TESTS "Build the tests (needs cmocka)" OFF)
+option(SPLATLOOM_BENCH "Build the benchmark (needs Highway and a C++ compiler)" OFF)
+option(SPLATLOOM_WERROR "Treat warnings as errors" OFF)
+set(SPLATLOOM_SANITIZE "" CACHE STRING "A list for -fsanitize, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Options.cmake)
+include(cmake/Embed.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CGLM REQUIRED cglm)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(EGL REQUIRED IMPORTED_TARGET egl)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+find_program(GLAD glad REQUIRED)
+
+# Only cglm's inline functions are used, so its library is not linked.
+add_library(sl_cglm INTERFACE)
+target_include_directories(sl_cglm SYSTEM INTERFACE ${CGLM_INCLUDE_DIRS})
+
+add_subdirectory(base)
+add_subdirectory(core)
+add_subdirectory(formats)
+add_subdirectory(gpu)
+add_subdirectory(plugins)
+add_subdirectory(app)
+
+if(SPLATLOOM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SPLATLOOM_BENCH)
+  enable_language(CXX)
+  add_subdirectory(bench)
+endif()
+
+install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/splatloom)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

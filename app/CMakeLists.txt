@@ -1,0 +1,12 @@
+add_library(sl_app STATIC
+  camera_path.c chart.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
+  quality.c report.c results.c runner.c setup.c summary.c trace.c)
+target_link_libraries(sl_app PUBLIC splatloom sl_base sl_headless PkgConfig::PNG resolv)
+sl_embed(sl_app ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
+
+add_executable(sl_command main.c cmd_info.c cmd_plugin.c cmd_render.c cmd_run.c)
+target_link_libraries(sl_command PRIVATE sl_app)
+add_dependencies(sl_command sl_plugins)
+set_target_properties(sl_command PROPERTIES OUTPUT_NAME splatloom
+                                            INSTALL_RPATH "$ORIGIN/${SL_BIN_TO_LIB}")
+install(TARGETS sl_command)

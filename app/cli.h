@@ -1,0 +1,62 @@
+/* What the subcommands share: their arguments, the context, and the user's terminal. */
+#ifndef SL_APP_CLI_H
+#define SL_APP_CLI_H
+
+#include "base/json.h"
+#include "gpu/headless.h"
+
+#include <splatloom/splatloom.h>
+
+enum { SL_MAX_OPTIONS = 12, SL_MAX_SETS = 256 };
+
+typedef struct sl_option {
+    const char *name;     /* NULL ends a list; "set" may be repeated */
+    const char *argument; /* NULL for a flag */
+    const char *help;
+    char letter; /* or 0 */
+} sl_option;
+
+typedef struct sl_arguments {
+    const char *operand;
+    const char *options[SL_MAX_OPTIONS]; /* by index; NULL if not given, and "" for a flag */
+    const char *sets[SL_MAX_SETS];
+    uint32_t set_count;
+} sl_arguments;
+
+typedef struct sl_app {
+    sl_context *context;
+    sl_headless gl;
+} sl_app;
+
+typedef struct sl_command {
+    const char *name;
+    const char *operand; /* each takes exactly one */
+    const char *summary;
+    const char *details;
+    const sl_option *options;
+    bool (*run)(sl_app *app, const sl_arguments *arguments, sl_error *error);
+} sl_command;
+
+extern const sl_command sl_run_command, sl_render_command, sl_info_command, sl_plugin_command;
+
+#define SL_SET_OPTION                                                                              \
+    { "set", "KEY=VALUE", "change a setting: a dotted key, and a JSON value or bare string" }
+
+#define SL_SCENE_HELP                                                                              \
+    "SCENE is a binary PLY, a .splat, a SOG (.sog, meta.json or their folder), a streamed SOG\n"   \
+    "(lod-meta.json), or synthetic:museum[?splats=N&seed=N].\n"
+
+/* Prints and deletes `json`, which is NULL if memory ran out. */
+bool sl_print_json(cJSON *json, sl_error *error);
+
+/* A line on stderr. */
+SL_PRINTF(1, 2) void sl_note(const char *format, ...);
+
+/* Shown only once work has taken a while, and in a log only now and then. */
+void sl_progress(const char *work, double fraction);
+void sl_progress_clear(void);
+
+/* Tells of files in the plugin folders that could not be loaded. */
+void sl_note_refused_plugins(const sl_app *app);
+
+#endif

@@ -1,0 +1,156 @@
+#include "app/config.h"
+#include "app/experiment.h"
+#include "app/picture.h"
+#include "base/file.h"
+#include "base/units.h"
+#include "base/vec3d.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+
+enum { OUT, EYE, TARGET, UP, FOV, SIZE, CONFIG };
+static const sl_option options[] = {
+    [OUT] = {"out", "OUT.png", "the picture to write (required)", 'o'},
+    [EYE] = {"eye", "X,Y,Z", "where the camera is (default: a view of the whole scene)"},
+    [TARGET] = {"target", "X,Y,Z", "what it looks at (default: the middle of the scene)"},
+    [UP] = {"up", "X,Y,Z", "which way is up (default: the guess that `info` shows)"},
+    [FOV] = {"fov", "DEG", "the vertical field of view (default: 60)"},
+    [SIZE] = {"size", "WxH", "in pixels (default: 1280x720)"},
+    [CONFIG] = {"config", "FILE", "take settings from this config, and its first variant"},
+    SL_SET_OPTION,
+    {0},
+};
+
+typedef struct shot {
+    double values[SIZE + 1][3]; /* by option */
+    const char *const *given;
+} shot;
+
+static bool parse_numbers(const char *text, const char *separators, uint32_t count,
+                          double *numbers) {
+    for (uint32_t i = 0; i < count; i++) {
+        char *end;
+        /* strtod would read "0x400" as one hexadecimal number. */
+        const bool hexadecimal = strspn(text, "0") == 1 && strchr("xX", text[1]) && text[1];
+        numbers[i] = strtod(text, &end);
+        const bool read = end != text && isfinite(numbers[i]) && !hexadecimal;
+        end += strspn(end, " ");
+        if (!read || (i + 1 < count ? !*end || !strchr(separators, *end) : *end != '\0')) {
+            return false;
+        }
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool parse_shot(const sl_arguments *arguments, shot *wanted, sl_error *error) {
+    const char *out = arguments->options[OUT];
+    if (!out || !sl_text_ends_with(out, ".png")) {
+        return SL_REFUSE(error, "render needs -o with a file name that ends in .png");
+    }
+    wanted->given = arguments->options;
+    for (uint32_t i = EYE; i <= SIZE; i++) {
+        const uint32_t count = i == FOV ? 1 : i == SIZE ? 2 : 3;
+        if (wanted->given[i] &&
+            !parse_numbers(wanted->given[i], i == SIZE ? "xX" : ",", count, wanted->values[i])) {
+            return SL_REFUSE(error, "--%s: found \"%s\", but it must be %s, in numbers",
+                             options[i].name, wanted->given[i], options[i].argument);
+        }
+    }
+    return true;
+}
+
+/* These options go over the first variant too, which would otherwise replace them. */
+static bool apply_options(sl_experiment *experiment, const shot *wanted, sl_error *error) {
+    cJSON *document = experiment->document;
+    cJSON *variant = cJSON_GetArrayItem(sl_json_get(document, "variants"), 0);
+    cJSON *top = cJSON_IsObject(variant) ? variant : document;
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "sweep");
+    const bool has_budget = sl_json_get(document, "budget") || sl_json_get(top, "budget");
+    return (has_budget || (sl_config_set(top, "budget=100%", error) &&
+                           sl_config_set(top, "working_share=1", error))) &&
+           (!wanted->given[UP] ||
+            sl_config_give(top, "camera.up", cJSON_CreateDoubleArray(wanted->values[UP], 3),
+                           error)) &&
+           (!wanted->given[FOV] ||
+            sl_config_give(top, "camera.fov", cJSON_CreateNumber(wanted->values[FOV][0]), error)) &&
+           (!wanted->given[SIZE] ||
+            sl_config_give(top, "size", cJSON_CreateDoubleArray(wanted->values[SIZE], 2), error));
+}
+
+static sl_camera aim(const sl_setup *setup, const sl_scene_info *scene, const shot *wanted) {
+    sl_camera camera = sl_setup_lens(setup, scene);
+    sl_camera_overview(scene, &camera);
+    if (wanted->given[EYE]) {
+        memcpy(camera.eye, wanted->values[EYE], sizeof camera.eye);
+        for (uint32_t i = 0; i < 3; i++) {
+            camera.target[i] = (scene->focus_min[i] + scene->focus_max[i]) / 2;
+        }
+    }
+    if (wanted->given[TARGET]) {
+        memcpy(camera.target, wanted->values[TARGET], sizeof camera.target);
+    }
+    return camera;
+}
+
+static bool draw(const sl_setup *setup, sl_scene *scene, const shot *wanted, sl_buffer *png,
+                 sl_error *error) {
+    sl_frame frame = {.camera = aim(setup, sl_scene_describe(scene), wanted)};
+    uint64_t demand_bytes;
+    sl_session *session =
+        sl_scene_peak_demand(scene, setup->settings, &frame.camera, 1, &demand_bytes, error)
+            ? sl_session_create(scene, setup->settings, demand_bytes, error)
+            : NULL;
+    sl_picture picture = {0};
+    sl_frame_report report;
+    sl_progress("drawing", 0);
+    const bool ok = session && sl_picture_take(&picture, session, &frame, &report, error) &&
+                    sl_picture_png(&picture, png, error);
+    if (ok && report.state == SL_BUDGET_DEGRADED) {
+        sl_note("%s: the farthest %s in view did not fit, and is left out",
+                sl_budget_state_name(report.state),
+                sl_bytes_label((double)report.left_out_bytes).text);
+    } else if (ok && report.splats == 0) {
+        sl_note("no splat is in view; `splatloom info` shows where the scene lies");
+    }
+    free(picture.rgb);
+    sl_session_destroy(session);
+    return ok;
+}
+
+static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) {
+    shot wanted;
+    if (!parse_shot(arguments, &wanted, error)) {
+        return false;
+    }
+    const char *out = arguments->options[OUT];
+    char *path = strdup(out);
+    const char *folder = path ? dirname(path) : NULL;
+    sl_experiment experiment = {0};
+    bool ok = (folder || SL_NO_MEMORY(error)) &&
+              sl_experiment_load(&experiment, arguments->options[CONFIG], arguments->operand,
+                                 arguments, error) &&
+              apply_options(&experiment, &wanted, error) &&
+              sl_experiment_plan(&experiment, app, true, error) && sl_output_check(folder, error);
+    const sl_setup *setup = ok ? &experiment.runs[0].setup : NULL;
+    sl_scene *scene = ok ? sl_scene_open(setup->settings, arguments->operand, false, error) : NULL;
+    sl_buffer png = {0};
+    ok = scene && draw(setup, scene, &wanted, &png, error) &&
+         sl_output_write(folder, &(sl_output){sl_path_name(out), &png}, 1, error);
+    sl_buffer_free(&png);
+    sl_scene_destroy(scene);
+    sl_experiment_free(&experiment);
+    free(path);
+    return ok;
+}
+
+const sl_command sl_render_command = {
+    "render",
+    "SCENE",
+    "Draw one picture of a scene.",
+    "It waits for all loading and, unless `budget` or `max_splats` is set, draws every splat.\n"
+    "Coordinates are the file's own. Near is 0.1, far unlimited and the background black, unless\n"
+    "camera.near, camera.far or background is set.\n\n" SL_SCENE_HELP,
+    options,
+    render,
+};

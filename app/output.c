@@ -1,0 +1,112 @@
+#include "app/output.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool sl_buffer_open(sl_buffer *buffer, sl_error *error) {
+    buffer->stream = open_memstream(&buffer->data, &buffer->size);
+    return buffer->stream || SL_NO_MEMORY(error);
+}
+
+bool sl_buffer_close(sl_buffer *buffer, sl_error *error) {
+    const bool written = !ferror(buffer->stream);
+    const bool closed = fclose(buffer->stream) == 0;
+    buffer->stream = NULL;
+    return (written && closed) || SL_NO_MEMORY(error);
+}
+
+void sl_buffer_free(sl_buffer *buffer) {
+    if (buffer->stream) {
+        (void)fclose(buffer->stream);
+    }
+    free(buffer->data);
+    *buffer = (sl_buffer){0};
+}
+
+/* Goes up to the nearest folder that exists, and with `make` creates the others on the way back. */
+static bool reach_folder(const char *folder, bool make, sl_error *error) {
+    struct stat status;
+    if (stat(folder, &status) == 0) {
+        errno = ENOTDIR;
+        return (S_ISDIR(status.st_mode) && access(folder, W_OK | X_OK) == 0) ||
+               SL_FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
+    }
+    const int cause = errno;
+    char copy[PATH_MAX];
+    (void)snprintf(copy, sizeof copy, "%s", folder);
+    const char *parent = dirname(copy);
+    if (cause != ENOENT || strcmp(parent, folder) == 0) {
+        return SL_FAIL(error, "cannot write in %s: %s", folder, strerror(cause));
+    }
+    return reach_folder(parent, make, error) &&
+           (!make || mkdir(folder, 0777) == 0 || errno == EEXIST ||
+            SL_FAIL(error, "cannot make %s: %s", folder, strerror(errno)));
+}
+
+bool sl_output_check(const char *folder, sl_error *error) {
+    return reach_folder(folder, false, error);
+}
+
+static bool write_file(const char *path, const sl_buffer *contents) {
+    FILE *file = fopen(path, "wbe");
+    if (!file) {
+        return false;
+    }
+    const bool written = fwrite(contents->data, 1, contents->size, file) == contents->size &&
+                         fflush(file) == 0 && fsync(fileno(file)) == 0;
+    return fclose(file) == 0 && written;
+}
+
+static bool is_replaceable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
+        return true;
+    }
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EEXIST;
+    return false;
+}
+
+static volatile sig_atomic_t held_signal;
+
+static void hold_signal(int number) { held_signal = number; }
+
+bool sl_output_write(const char *folder, const sl_output *files, uint32_t count, sl_error *error) {
+    assert(count <= SL_MAX_OUTPUTS);
+    /* An interruption waits until no temporary file is left. A file size limit becomes an error. */
+    void (*const on_interrupt)(int) = signal(SIGINT, hold_signal);
+    void (*const on_terminate)(int) = signal(SIGTERM, hold_signal);
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    char paths[SL_MAX_OUTPUTS][PATH_MAX + NAME_MAX];
+    char temporaries[SL_MAX_OUTPUTS][PATH_MAX + NAME_MAX];
+    bool ok = reach_folder(folder, true, error);
+    uint32_t begun = 0;
+    for (; ok && begun < count; begun++) {
+        (void)snprintf(paths[begun], sizeof *paths, "%s/%s", folder, files[begun].name);
+        (void)snprintf(temporaries[begun], sizeof *temporaries, "%s/.splatloom-%d-%u.tmp", folder,
+                       getpid(), begun);
+        ok = (is_replaceable(paths[begun]) &&
+              write_file(temporaries[begun], files[begun].contents)) ||
+             SL_FAIL(error, "cannot write %s: %s", paths[begun], strerror(errno));
+    }
+    for (uint32_t i = 0; i < begun; i++) {
+        ok = ok && (rename(temporaries[i], paths[i]) == 0 ||
+                    SL_FAIL(error, "cannot write %s: %s", paths[i], strerror(errno)));
+        if (!ok) {
+            (void)unlink(temporaries[i]);
+        }
+    }
+
+    (void)signal(SIGINT, on_interrupt);
+    (void)signal(SIGTERM, on_terminate);
+    if (held_signal) {
+        (void)raise(held_signal);
+    }
+    return ok;
+}

@@ -1,0 +1,32 @@
+/* Files that appear whole or not at all. */
+#ifndef SL_APP_OUTPUT_H
+#define SL_APP_OUTPUT_H
+
+#include <splatloom/error.h>
+#include <stdint.h>
+
+/* Bytes gathered in memory. Start it zeroed. */
+typedef struct sl_buffer {
+    char *data;
+    size_t size;
+    FILE *stream; /* between open and close */
+} sl_buffer;
+
+bool sl_buffer_open(sl_buffer *buffer, sl_error *error);
+bool sl_buffer_close(sl_buffer *buffer, sl_error *error); /* makes `data` and `size` valid */
+void sl_buffer_free(sl_buffer *buffer);
+
+enum { SL_MAX_OUTPUTS = 4 };
+
+typedef struct sl_output {
+    const char *name;
+    const sl_buffer *contents;
+} sl_output;
+
+/* Says before the work, and without making anything, whether sl_output_write could succeed. */
+bool sl_output_check(const char *folder, sl_error *error);
+
+/* Makes the folder, writes each file under a temporary name, and then renames them all. */
+bool sl_output_write(const char *folder, const sl_output *files, uint32_t count, sl_error *error);
+
+#endif

@@ -1,0 +1,64 @@
+#include "app/picture.h"
+
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <png.h>
+#include <stdlib.h>
+
+/* Nothing is timed, so the clock may stride through any link's delays. */
+#define WAIT_STEP_S 60.0
+
+bool sl_picture_read(sl_picture *picture, sl_session *session, const sl_camera *camera,
+                     sl_error *error) {
+    free(picture->rgb);
+    *picture = (sl_picture){malloc((size_t)camera->width * camera->height * 3), camera->width,
+                            camera->height};
+    return picture->rgb ? sl_session_read(session, picture->rgb, error) : SL_NO_MEMORY(error);
+}
+
+bool sl_explain_unsatisfiable(const sl_frame_report *report, sl_error *error) {
+    return SL_FAIL(error,
+                   "%s: not even the nearest tile fits; that takes a budget of %" PRIu64
+                   " bytes (%s) and max_splats of %u",
+                   sl_budget_state_name(report->state), report->smallest_budget_bytes,
+                   sl_bytes_label((double)report->smallest_budget_bytes).text,
+                   report->smallest_max_splats);
+}
+
+bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
+                     sl_frame_report *report, sl_error *error) {
+    frame->skip_drawing = true;
+    do {
+        frame->time_s += WAIT_STEP_S;
+        if (!sl_session_frame(session, frame, report, error)) {
+            return false;
+        }
+        const sl_summary summary = sl_session_summary(session);
+        if (!sl_counters_check(&summary.counters, error)) {
+            return false;
+        }
+    } while (report->loading_tiles > 0);
+    if (report->state == SL_BUDGET_UNSATISFIABLE) {
+        return sl_explain_unsatisfiable(report, error);
+    }
+    if (report->unloadable_tiles > 0) {
+        return SL_FAIL(error,
+                       "%u tiles in view could not be loaded: their data is missing or corrupt",
+                       report->unloadable_tiles);
+    }
+    frame->skip_drawing = false;
+    return sl_session_frame(session, frame, report, error) &&
+           sl_picture_read(picture, session, &frame->camera, error);
+}
+
+bool sl_picture_png(const sl_picture *picture, sl_buffer *png, sl_error *error) {
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = picture->width,
+                       .height = picture->height,
+                       .format = PNG_FORMAT_RGB};
+    return sl_buffer_open(png, error) &&
+           (png_image_write_to_stdio(&image, png->stream, 0, picture->rgb, 0, NULL) ||
+            SL_FAIL(error, "cannot make a PNG: %s", image.message)) &&
+           sl_buffer_close(png, error);
+}

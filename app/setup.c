@@ -1,0 +1,140 @@
+#include "app/setup.h"
+
+#include "base/params.h"
+#include "base/vec3d.h"
+
+#include <splatloom/splat.h>
+
+#define MAX_FRAMES 10000000
+
+/* "variants" and "sweep" never get this far, but belong among the suggestions. */
+static const char *const own_keys[] = {"scene",   "camera",   "size",  "draw_frames",
+                                       "quality", "variants", "sweep", NULL};
+
+enum { SCENE, DRAW_FRAMES, QUALITY, PARAM_COUNT };
+static const sl_param params[PARAM_COUNT + 1] = {
+    [SCENE] = {"scene", SL_PARAM_TEXT, ""},
+    [DRAW_FRAMES] = {"draw_frames", SL_PARAM_INTEGER, "8", 1, INFINITY},
+    [QUALITY] = {"quality", SL_PARAM_BOOL, "true"},
+};
+
+enum { PATH, FRAMES, FPS, FOV, NEAR, FAR, CAMERA_PARAM_COUNT };
+static const sl_param camera_params[CAMERA_PARAM_COUNT + 1] = {
+    [PATH] = {"path", SL_PARAM_TEXT, "tour"},
+    [FRAMES] = {"frames", SL_PARAM_INTEGER, "600", 1, MAX_FRAMES},
+    [FPS] = {"fps", SL_PARAM_NUMBER, "60", 0.01, 10000},
+    [FOV] = {"fov", SL_PARAM_NUMBER, "60", 1, 170},
+    [NEAR] = {"near", SL_PARAM_NUMBER, "0.1", 1e-6, 1e9},
+    [FAR] = {"far", SL_PARAM_NUMBER, "unlimited", 1e-6, INFINITY},
+};
+
+cJSON *sl_setup_defaults(void) {
+    return cJSON_Parse("{\"eviction\": \"lru\", \"prefetch\": \"none\", \"culling\": \"cpu-simd\","
+                       " \"sorting\": \"radix\", \"raster\": \"gl-instanced\"}");
+}
+
+static bool read_size(sl_setup *setup, sl_error *error) {
+    const cJSON *size = sl_json_get(setup->config, "size");
+    uint32_t sides[2] = {1280, 720};
+    if (size &&
+        !(cJSON_IsArray(size) && cJSON_GetArraySize(size) == 2 &&
+          sl_json_index(size->child, SL_MAX_PICTURE_SIDE, &sides[0]) && sides[0] > 0 &&
+          sl_json_index(size->child->next, SL_MAX_PICTURE_SIDE, &sides[1]) && sides[1] > 0)) {
+        return SL_REFUSE(error, "size: found %s, but it must be [width, height], each from 1 to %d",
+                         sl_json_quote(size).text, SL_MAX_PICTURE_SIDE);
+    }
+    setup->lens.width = sides[0];
+    setup->lens.height = sides[1];
+    return sl_json_put(setup->resolved, "size",
+                       cJSON_CreateDoubleArray((double[]){sides[0], sides[1]}, 2)) ||
+           SL_NO_MEMORY(error);
+}
+
+/* A file's path keeps its own times: the frames are spread over them. */
+static bool time_keyframes(sl_setup *setup, double fps, bool frames_given, sl_error *error) {
+    const double duration_s = sl_keyframes_duration_s(&setup->path);
+    if (!frames_given) {
+        if (duration_s * fps >= MAX_FRAMES) {
+            return SL_REFUSE(error,
+                             "camera.path: lasts %g s, which is more than the limit of %d "
+                             "frames; is t in seconds?",
+                             duration_s, MAX_FRAMES);
+        }
+        setup->frames = (uint32_t)round(duration_s * fps) + 1;
+    }
+    if (duration_s > 0 && setup->frames > 1) {
+        setup->frame_step_s = duration_s / (setup->frames - 1);
+    }
+    return sl_json_put(sl_json_get(setup->resolved, "camera"), "frames",
+                       cJSON_CreateNumber(setup->frames)) ||
+           SL_NO_MEMORY(error);
+}
+
+static bool read_camera(sl_setup *setup, sl_error *error) {
+    static const char *const other_keys[] = {"up", NULL};
+    sl_value values[CAMERA_PARAM_COUNT];
+    if (!sl_params_read_group(camera_params, other_keys, setup->config, "camera", values,
+                              setup->resolved, error)) {
+        return false;
+    }
+    sl_camera *lens = &setup->lens;
+    lens->fov_deg = values[FOV].number;
+    lens->near = values[NEAR].number;
+    lens->far = values[FAR].number;
+    if (lens->far <= lens->near) {
+        return SL_REFUSE(error, "camera.far: found %g, but it must be beyond near, which is %g",
+                         lens->far, lens->near);
+    }
+    if (!sl_camera_path_open(&setup->path, values[PATH].text, error)) {
+        return SL_FAIL_IN(error, "camera.path: ");
+    }
+    const cJSON *camera = sl_json_get(setup->config, "camera");
+    const cJSON *up = sl_json_get(camera, "up");
+    memcpy(lens->up, setup->path.up, sizeof lens->up);
+    if (up && !(sl_json_numbers(up, 3, lens->up) && sl_dot(lens->up, lens->up) > 0)) {
+        return SL_REFUSE(error, "camera.up: found %s, but it must be a direction such as [0, 0, 1]",
+                         sl_json_quote(up).text);
+    }
+    setup->frames = (uint32_t)values[FRAMES].integer;
+    setup->frame_step_s = 1 / values[FPS].number;
+    return !setup->path.keyframes ||
+           time_keyframes(setup, values[FPS].number, sl_json_get(camera, "frames"), error);
+}
+
+bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error) {
+    *setup = (sl_setup){.config = config, .resolved = cJSON_CreateObject()};
+    char *text = setup->resolved ? cJSON_PrintUnformatted(config) : NULL;
+    if (!text) {
+        return SL_NO_MEMORY(error);
+    }
+    setup->settings = sl_settings_parse(context, text, own_keys, error);
+    cJSON_free(text);
+    sl_value values[PARAM_COUNT];
+    if (!setup->settings || !sl_params_read(params, config, values, setup->resolved, error) ||
+        !read_size(setup, error) || !read_camera(setup, error)) {
+        return false;
+    }
+    const char *clock = cJSON_GetStringValue(sl_json_get(config, "clock"));
+    setup->wall_clock = clock && strcmp(clock, "wall") == 0;
+    setup->scene = values[SCENE].text;
+    setup->draw_frames = (uint32_t)fmin(values[DRAW_FRAMES].number, setup->frames);
+    setup->quality = values[QUALITY].integer;
+    return *setup->scene ||
+           SL_REFUSE(error, "scene: is missing; name a file or \"synthetic:museum\"");
+}
+
+void sl_setup_free(sl_setup *setup) {
+    sl_camera_path_free(&setup->path);
+    sl_settings_destroy(setup->settings);
+    cJSON_Delete(setup->resolved);
+    cJSON_Delete(setup->config);
+}
+
+sl_camera sl_setup_lens(const sl_setup *setup, const sl_scene_info *scene) {
+    sl_camera lens = setup->lens;
+    if (sl_dot(lens.up, lens.up) == 0) {
+        memcpy(lens.up, sl_dot(scene->up, scene->up) > 0 ? scene->up : (double[]){0, -1, 0},
+               sizeof lens.up);
+    }
+    return lens;
+}

@@ -1,0 +1,31 @@
+/* One fully layered config, validated: the core's settings, and the keys that the command reads. */
+#ifndef SL_APP_SETUP_H
+#define SL_APP_SETUP_H
+
+#include "app/camera_path.h"
+#include "base/json.h"
+
+typedef struct sl_setup {
+    cJSON *config;   /* as given, over the defaults */
+    cJSON *resolved; /* the command's keys, with their defaults filled in */
+    sl_settings *settings;
+    const char *scene;
+    sl_camera_path path;
+    sl_camera lens; /* no eye or target; `up` is 0,0,0 unless the user gave one */
+    uint32_t frames, draw_frames;
+    double frame_step_s;
+    bool wall_clock;
+    bool quality;
+} sl_setup;
+
+/* The default plugins: the layer under every config. NULL without memory. */
+cJSON *sl_setup_defaults(void);
+
+/* Owns `config`. A message starts with the key at fault. Free it after a failure too. */
+bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error);
+void sl_setup_free(sl_setup *setup);
+
+/* The lens, with `up` settled. */
+sl_camera sl_setup_lens(const sl_setup *setup, const sl_scene_info *scene);
+
+#endif
