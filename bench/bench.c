@@ -13,7 +13,7 @@ enum { VIEWS = 9, ROUNDS = 7, VIEW_TRIES = 5000, THREAD_COUNTS = 2 };
 typedef struct bench {
     sl_whole_pool whole;
     uint32_t splat_count;
-    sl_sphere *spheres;
+    sl_sphere *spheres, *shuffled;
     uint32_t *slots; /* of each sphere */
     uint32_t *visible, *list, *sorted;
     float *axes[3];
@@ -37,7 +37,7 @@ static double median(double *values, uint32_t count) {
 }
 
 static void print_row(const char *work, const char *peer, row *times) {
-    printf("%s, %.0f splats on average\n", work, times->splats / VIEWS);
+    printf("%s (%.0f in the list, on average)\n", work, times->splats / VIEWS);
     for (uint32_t who = 0; who <= THREAD_COUNTS; who++) {
         double ms[VIEWS];
         double ratios[VIEWS];
@@ -86,18 +86,21 @@ static bool find_views(const bench *self, sl_view views[VIEWS], sl_error *error)
     return found == VIEWS || SL_FAIL(error, "found too few views that see a quarter of the scene");
 }
 
-static bool time_cull(const bench *self, const sl_view *view, uint32_t index, row *times,
-                      sl_error *error) {
+/* Trainers write splats in no spatial order, which costs a plain loop mispredicted branches. In the
+ * pool's order it has the benefit of splatloom's tiling. */
+static bool time_cull(const bench *self, const sl_view *view, bool shuffled, uint32_t index,
+                      row *times, sl_error *error) {
     uint32_t count = 0;
     for (uint32_t round = 0; round < ROUNDS; round++) {
         for (uint32_t who = 0; who < THREAD_COUNTS; who++) {
             double start_ms = sl_now_ms();
-            count = sl_plain_cull(view, self->spheres, self->splat_count, self->visible);
+            count = sl_plain_cull(view, shuffled ? self->shuffled : self->spheres,
+                                  self->splat_count, self->visible);
             times->ms[0][index][round] = sl_now_ms() - start_ms;
             start_ms = sl_now_ms();
             bool same = cull(self, who, view, error) == count;
             times->ms[1 + who][index][round] = sl_now_ms() - start_ms;
-            for (uint32_t i = 0; same && i < count; i++) {
+            for (uint32_t i = 0; same && !shuffled && i < count; i++) {
                 same = self->list[i] == self->slots[self->visible[i]];
             }
             if (!same) {
@@ -159,15 +162,23 @@ static void make_arrays(bench *self) {
             self->slots[self->splat_count++] = slot;
         }
     }
+    unsigned short seed[3] = {4, 5, 6};
+    self->shuffled = sl_bench_array(room, sizeof *self->shuffled);
+    for (uint32_t i = 0; i < self->splat_count; i++) {
+        const uint32_t other = (uint32_t)(erand48(seed) * (i + 1));
+        self->shuffled[i] = self->shuffled[other];
+        self->shuffled[other] = self->spheres[i];
+    }
 }
 
 static bool measure(bench *self, sl_error *error) {
     sl_view views[VIEWS];
-    row rows[3] = {0};
+    row rows[4] = {0};
     make_arrays(self);
     bool ok = find_views(self, views, error);
     for (uint32_t i = 0; ok && i < VIEWS; i++) {
-        ok = time_cull(self, &views[i], i, &rows[0], error);
+        ok = time_cull(self, &views[i], false, i, &rows[0], error) &&
+             time_cull(self, &views[i], true, i, &rows[3], error);
         const sl_sort_request visible = {&views[i], &self->whole.pool, self->list,
                                          cull(self, 0, &views[i], error)};
         const sl_sort_request all = {&views[i], &self->whole.pool, self->slots, self->splat_count};
@@ -175,7 +186,8 @@ static bool measure(bench *self, sl_error *error) {
              time_sort(self, &all, i, &rows[2], error);
     }
     if (ok) {
-        print_row("Cull the whole scene, keeping", "a plain loop", &rows[0]);
+        print_row("Cull", "plain loop, any order", &rows[3]);
+        print_row("Cull", "plain loop, tile order", &rows[0]);
         print_row("Sort the visible splats", "Highway VQSort", &rows[1]);
         print_row("Sort all splats", "Highway VQSort", &rows[2]);
     }

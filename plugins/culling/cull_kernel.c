@@ -47,10 +47,14 @@ SL_INLINE uint32_t test_box(const box_test *test, const float eye[3], const sl_b
     return bits;
 }
 
-/* Clears the bits of the splats that are outside the plane. */
-SL_INLINE void test_splats(const sl_page *page, const float eye[3], const sl_plane plane,
-                           uint16_t kept[SL_PAGE_SPLATS / 16]) {
+/* Clears the bits of the splats that are outside the plane, while the next page is fetched. */
+SL_INLINE void test_splats(const sl_page *page, const sl_page *next, const float eye[3],
+                           const sl_plane plane, uint16_t kept[SL_PAGE_SPLATS / 16]) {
     for (uint32_t group = 0; group < SL_PAGE_SPLATS / 16; group++) {
+        __builtin_prefetch(next->x + group * 16);
+        __builtin_prefetch(next->y + group * 16);
+        __builtin_prefetch(next->z + group * 16);
+        __builtin_prefetch(next->radius + group * 16);
         uint32_t bits = 0;
         SL_UNROLL for (uint32_t lane = 0; lane < 16; lane += SL_LANES) {
             const uint32_t i = group * 16 + lane;
@@ -65,8 +69,8 @@ SL_INLINE void test_splats(const sl_page *page, const float eye[3], const sl_pla
     }
 }
 
-static void judge_splats(const sl_cull_request *request, uint32_t planes,
-                         sl_page_verdict *verdict) {
+static void judge_splats(const sl_cull_request *request, sl_page_verdict *verdict,
+                         const sl_page *next) {
     const float eye[3] = {request->view->eye[0], request->view->eye[1], request->view->eye[2]};
     const sl_page *page = sl_pool_page(request->pool, verdict->page);
     memset(verdict->kept, 0xff, sizeof verdict->kept);
@@ -74,38 +78,54 @@ static void judge_splats(const sl_cull_request *request, uint32_t planes,
         verdict->kept[i] =
             i == verdict->count / 16U ? (uint16_t)((1U << verdict->count % 16) - 1) : 0;
     }
-    for (; planes; planes &= planes - 1) {
-        test_splats(page, eye, request->view->planes[__builtin_ctz(planes)], verdict->kept);
+    for (uint32_t planes = verdict->straddled; planes; planes &= planes - 1) {
+        test_splats(page, next, eye, request->view->planes[__builtin_ctz(planes)], verdict->kept);
     }
     uint32_t count = 0;
     SL_UNROLL for (uint32_t i = 0; i < SL_PAGE_SPLATS / 16; i++) {
         count += (uint32_t)__builtin_popcount(verdict->kept[i]);
     }
-    verdict->whole = count == verdict->count;
+    verdict->straddled = count == verdict->count ? 0 : verdict->straddled;
     verdict->count = (uint16_t)count;
 }
 
-static uint32_t judge(const sl_cull_request *request, sl_page_verdict *verdicts) {
+/* Writes a verdict for each page that may be visible, and returns how many. */
+static uint32_t judge_boxes(const sl_cull_request *request, sl_page_verdict *verdicts) {
     const box_test test = make_box_test(request->view);
     const float eye[3] = {request->view->eye[0], request->view->eye[1], request->view->eye[2]};
     const sl_page_info *infos = request->pool->info;
-    sl_page_verdict *verdict = verdicts;
+    const uint32_t *pages = request->pages;
+    uint32_t count = 0;
+    for (uint32_t i = 0, end = request->page_count; i < end; i++) {
+        const uint32_t page = pages[i];
+        const uint32_t bits = test_box(&test, eye, &infos[page].bounds);
+        if ((bits & ALL_PLANES) == ALL_PLANES) {
+            verdicts[count].page = page;
+            verdicts[count].count = (uint16_t)infos[page].count;
+            verdicts[count++].straddled = (uint8_t)(~bits >> 8 & ALL_PLANES);
+        }
+    }
+    return count;
+}
+
+static uint32_t next_straddler(const sl_page_verdict *verdicts, uint32_t from, uint32_t count) {
+    while (from < count && !verdicts[from].straddled) {
+        from++;
+    }
+    return from;
+}
+
+static uint32_t judge(const sl_cull_request *request, sl_page_verdict *verdicts) {
+    const uint32_t count = judge_boxes(request, verdicts);
+    for (uint32_t i = next_straddler(verdicts, 0, count); i < count;) {
+        const uint32_t next = next_straddler(verdicts, i + 1, count);
+        judge_splats(request, &verdicts[i],
+                     sl_pool_page(request->pool, verdicts[next < count ? next : i].page));
+        i = next;
+    }
     uint32_t total = 0;
-    for (uint32_t i = 0; i < request->page_count; i++) {
-        const sl_page_info *info = &infos[request->pages[i]];
-        const uint32_t bits = test_box(&test, eye, &info->bounds);
-        if ((bits & ALL_PLANES) != ALL_PLANES) {
-            continue;
-        }
-        verdict->page = request->pages[i];
-        verdict->count = (uint16_t)info->count;
-        verdict->whole = true;
-        const uint32_t straddled = ~bits >> 8 & ALL_PLANES;
-        if (straddled) {
-            judge_splats(request, straddled, verdict);
-        }
-        total += verdict->count;
-        verdict += verdict->count > 0;
+    for (uint32_t i = 0; i < count; i++) {
+        total += verdicts[i].count;
     }
     return total;
 }
@@ -115,7 +135,7 @@ SL_INLINE void list_page(const sl_page_verdict *verdict, uint32_t *slots) {
     const uint32_t first = verdict->page * SL_PAGE_SPLATS;
     const uint32_t count = verdict->count;
     vu run = (vu)vi_count_from(first);
-    if (verdict->whole) {
+    if (!verdict->straddled) {
         /* After the first, stores are aligned: one that spans two cache lines costs double. */
         vi_store(slots, (vi)run);
         const uint32_t lead = SL_LANES - (uint32_t)((uintptr_t)slots / sizeof *slots % SL_LANES);
@@ -134,6 +154,9 @@ SL_INLINE void list_page(const sl_page_verdict *verdict, uint32_t *slots) {
 
 static void list(const sl_page_verdict *verdicts, uint32_t *slots, uint32_t slot_count) {
     for (; slot_count > 0; verdicts++) {
+        if (verdicts->count == 0) {
+            continue;
+        }
         if (slot_count >= verdicts->count + SL_LANES) {
             list_page(verdicts, slots);
         } else {

@@ -5,11 +5,10 @@
 
 #include <splatloom/culling.h>
 
-/* A page with visible splats. */
 typedef struct sl_page_verdict {
     uint32_t page;
-    uint16_t count;                     /* of them */
-    bool whole;                         /* they are its first `count`, and `kept` is unset */
+    uint16_t count;    /* of visible splats */
+    uint8_t straddled; /* a bit for each plane that cuts the page; if 0, `kept` is unset */
     uint16_t kept[SL_PAGE_SPLATS / 16]; /* a bit for each splat */
 } sl_page_verdict;
 

@@ -9,6 +9,7 @@ SL_INLINE uint32_t vf_at_least_0(vf v) {
     return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_GE_OQ));
 }
 SL_INLINE uint32_t vi_equal(vi a, vi b) { return (uint32_t)_mm256_movemask_ps((vf)(a == b)); }
+SL_INLINE vi vi_select(vi mask, vi a, vi b) { return (vi)_mm256_blendv_ps((vf)b, (vf)a, (vf)mask); }
 SL_INLINE vi vi_permute(vi v, vi lanes) {
     return (vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
 }
@@ -27,6 +28,12 @@ SL_INLINE vf vf_min(vf a, vf b) { return _mm256_min_ps(a, b); }
 SL_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
 SL_INLINE vi vi_evens(vi a, vi b) {
     return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14);
+}
+SL_INLINE vi vi_zip_low(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+}
+SL_INLINE vi vi_zip_high(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15);
 }
 SL_INLINE vi vi_load_u16(const uint16_t *from) {
     return (vi)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));

@@ -9,6 +9,9 @@ SL_INLINE uint32_t vf_at_least_0(vf v) {
     return _mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_GE_OQ);
 }
 SL_INLINE uint32_t vi_equal(vi a, vi b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+SL_INLINE vi vi_select(vi mask, vi a, vi b) {
+    return (vi)_mm512_mask_mov_epi32((__m512i)b, _mm512_movepi32_mask((__m512i)mask), (__m512i)a);
+}
 SL_INLINE vi vi_compress(vi v, uint32_t bits) {
     return (vi)_mm512_mask_compress_epi32((__m512i)v, (__mmask16)bits, (__m512i)v);
 }
@@ -21,6 +24,13 @@ SL_INLINE vi vi_permute(vi v, vi lanes) {
 }
 SL_INLINE vi vi_evens(vi a, vi b) {
     return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+}
+SL_INLINE vi vi_zip_low(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+}
+SL_INLINE vi vi_zip_high(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
+                                   31);
 }
 SL_INLINE vi vi_load_u16(const uint16_t *from) {
     return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));

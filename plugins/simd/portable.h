@@ -11,6 +11,7 @@ SL_INLINE uint32_t lane_bits(vi mask) {
 }
 SL_INLINE uint32_t vf_at_least_0(vf v) { return lane_bits(v >= 0); }
 SL_INLINE uint32_t vi_equal(vi a, vi b) { return lane_bits(a == b); }
+SL_INLINE vi vi_select(vi mask, vi a, vi b) { return b ^ ((a ^ b) & mask); }
 SL_INLINE vi vi_permute(vi v, vi lanes) {
     return (vi){v[lanes[0]], v[lanes[1]], v[lanes[2]], v[lanes[3]]};
 }
@@ -21,11 +22,13 @@ SL_INLINE vi vi_compress(vi v, uint32_t bits) {
     }
     return vi_permute(v, lanes);
 }
-SL_INLINE vi vi_min(vi a, vi b) { return b ^ ((a ^ b) & (a < b)); }
-SL_INLINE vi vi_max(vi a, vi b) { return a ^ ((a ^ b) & (a < b)); }
-SL_INLINE vf vf_min(vf a, vf b) { return (vf)((vi)b ^ (((vi)a ^ (vi)b) & (a < b))); }
-SL_INLINE vf vf_max(vf a, vf b) { return (vf)((vi)b ^ (((vi)a ^ (vi)b) & (a > b))); }
+SL_INLINE vi vi_min(vi a, vi b) { return vi_select(a < b, a, b); }
+SL_INLINE vi vi_max(vi a, vi b) { return vi_select(a < b, b, a); }
+SL_INLINE vf vf_min(vf a, vf b) { return (vf)vi_select(a < b, (vi)a, (vi)b); }
+SL_INLINE vf vf_max(vf a, vf b) { return (vf)vi_select(a > b, (vi)a, (vi)b); }
 SL_INLINE vi vi_evens(vi a, vi b) { return __builtin_shufflevector(a, b, 0, 2, 4, 6); }
+SL_INLINE vi vi_zip_low(vi a, vi b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); }
+SL_INLINE vi vi_zip_high(vi a, vi b) { return __builtin_shufflevector(a, b, 2, 6, 3, 7); }
 SL_INLINE vi vi_load_u16(const uint16_t *from) {
     vu16 v;
     memcpy(&v, from, sizeof v);

@@ -4,10 +4,12 @@
  *   SL_LANES, SL_KERNEL(name)   the width, and this build's name for a symbol
  *   vf_at_least_0(v)            a bit for each lane that is >= 0
  *   vi_equal(a, b)              a bit for each lane that is equal
+ *   vi_select(mask, a, b)       a where a comparison held, and b elsewhere
  *   vi_compress(v, bits)        those lanes, moved to the front; the others are junk
  *   vi_min, vi_max, vf_min, vf_max   with a NaN in `a`, the float forms give `b`
  *   vi_permute(v, lanes)        lane i is v[lanes[i]]
  *   vi_evens(a, b)              the even lanes of a, then those of b
+ *   vi_zip_low, vi_zip_high     the lanes of a half of a and of b, taking turns
  *   vi_load_u16(p), vi_store_u16(p, v)
  */
 #ifndef SL_SIMD_H
@@ -51,10 +53,5 @@ SL_INLINE vi vi_lanes(void) {
 
 /* first, first + 1, and so on. */
 SL_INLINE vi vi_count_from(uint32_t first) { return (vi)((vu)vi_lanes() + first); }
-
-/* `mask` is the result of a comparison. */
-SL_INLINE vi vi_select(vi mask, vi if_set, vi if_clear) {
-    return (mask & if_set) | (~mask & if_clear);
-}
 
 #endif

@@ -6,8 +6,8 @@
 
 enum {
     SAMPLES = 256,
-    KEYS_PER_BIN = 48,
-    MAX_BINS = 8192,
+    KEYS_PER_BIN = 32,
+    MAX_BINS = 65536,
     KEYS_PER_CHUNK = 16384, /* the fewest that repay a thread */
     MAX_CHUNKS = 16,
     MAX_PARTS = 64
@@ -66,8 +66,13 @@ static sl_binning choose_binning(const sorter *self) {
     return (sl_binning){low - (high - low) / 8, (float)count / (1.25F * (high - low)), count};
 }
 
+static uint32_t chunk_start(const sorter *self, uint32_t chunk) {
+    const uint32_t start = share(self->request->count, chunk, self->chunk_count);
+    return chunk < self->chunk_count ? start - start % SL_KEY_ALIGNMENT : start;
+}
+
 static uint32_t *counts_of(const sorter *self, uint32_t chunk) {
-    return (uint32_t *)self->counts.data + (size_t)chunk * MAX_BINS;
+    return (uint32_t *)self->counts.data + (size_t)chunk * self->binning.count;
 }
 
 /* The keys are needed only until the pairs are made, and the spare pairs only afterwards. */
@@ -75,10 +80,10 @@ static float *keys_of(const sorter *self) { return self->spare.data; }
 
 static void count_chunk(void *context, uint32_t chunk) {
     const sorter *self = context;
-    const uint32_t start = share(self->request->count, chunk, self->chunk_count);
+    const uint32_t start = chunk_start(self, chunk);
     sl_sort_request request = *self->request;
     request.slots += start;
-    request.count = share(request.count, chunk + 1, self->chunk_count) - start;
+    request.count = chunk_start(self, chunk + 1) - start;
     memset(counts_of(self, chunk), 0, self->binning.count * sizeof(uint32_t));
     self->kernel->count(&request, self->metric, self->binning, keys_of(self) + start,
                         counts_of(self, chunk));
@@ -102,8 +107,8 @@ static void place_bins(sorter *self) {
 
 static void scatter_chunk(void *context, uint32_t chunk) {
     const sorter *self = context;
-    const uint32_t start = share(self->request->count, chunk, self->chunk_count);
-    const uint32_t end = share(self->request->count, chunk + 1, self->chunk_count);
+    const uint32_t start = chunk_start(self, chunk);
+    const uint32_t end = chunk_start(self, chunk + 1);
     self->kernel->scatter(keys_of(self) + start, self->request->slots + start, end - start,
                           self->binning, counts_of(self, chunk), self->pairs.data);
 }
@@ -135,8 +140,8 @@ static bool sort(void *instance, const sl_sort_request *request, uint32_t *sorte
     }
     if (!sl_scratch_fit(&self->pairs, host, pair_count * sizeof(sl_pair), error) ||
         !sl_scratch_fit(&self->spare, host, pair_count * sizeof(sl_pair), error) ||
-        !sl_scratch_fit(&self->counts, host, sizeof(uint32_t) * MAX_BINS * self->chunk_count,
-                        error)) {
+        !sl_scratch_fit(&self->counts, host,
+                        sizeof(uint32_t) * self->binning.count * self->chunk_count, error)) {
         return false;
     }
     host->parallel_for(host, self->chunk_count, count_chunk, self);

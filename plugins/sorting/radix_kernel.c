@@ -6,8 +6,9 @@
 
 enum {
     LEAF = SL_NETWORK_VECTORS * SL_LANES,
-    BLOCK = 512, /* keys made or binned at a time */
-    MAX_DIGIT_BITS = 9
+    BLOCK = 1024, /* keys made or binned at a time */
+    LINE = 16,    /* keys in a cache line */
+    MAX_DIGIT_BITS = 10
 };
 
 /* ---- Keys ---- */
@@ -58,32 +59,46 @@ SL_INLINE vi bins_of(vf keys, sl_binning binning) {
     return __builtin_convertvector(vf_min(bin, vf_all((float)binning.count - 1)), vi);
 }
 
-/* Reads no further than `count` floats, which another thread may be writing. */
-SL_INLINE vf load_some(const float *from, uint32_t count) {
-    if (count >= SL_LANES) {
-        return vf_load(from);
-    }
-    float some[SL_LANES] = {0};
-    memcpy(some, from, count * sizeof *from);
-    return vf_load(some);
-}
-
 static void count_keys(const sl_sort_request *request, sl_metric metric, sl_binning binning,
                        float *keys, uint32_t *counts) {
     const uint32_t total = request->count;
-    if (metric == SL_METRIC_DEPTH) {
-        make_keys(request->view, SL_METRIC_DEPTH, request->pool, request->slots, total, keys);
-    } else {
-        make_keys(request->view, SL_METRIC_RADIAL, request->pool, request->slots, total, keys);
-    }
+    float block[BLOCK] = {0};
     for (uint32_t start = 0; start < total; start += BLOCK) {
         const uint32_t count = total - start < BLOCK ? total - start : BLOCK;
+        const uint32_t *slots = request->slots + start;
+        if (metric == SL_METRIC_DEPTH) {
+            make_keys(request->view, SL_METRIC_DEPTH, request->pool, slots, count, block);
+        } else {
+            make_keys(request->view, SL_METRIC_RADIAL, request->pool, slots, count, block);
+        }
         uint16_t bins[BLOCK];
         for (uint32_t i = 0; i < count; i += SL_LANES) {
-            vi_store_u16(bins + i, bins_of(load_some(keys + start + i, count - i), binning));
+            vi_store(keys + start + i, vi_load(block + i));
+            vi_store_u16(bins + i, bins_of(vf_load(block + i), binning));
         }
-        SL_UNROLL for (uint32_t i = 0; i < count; i++) { counts[bins[i]]++; }
+        /* Counting needs no memory, so it is the time to fetch the next block's. */
+        for (uint32_t i = 0; i < count; i += LINE) {
+            const uint32_t later = start + i + BLOCK < total ? start + i + BLOCK : start;
+            const uint32_t slot = request->slots[later];
+            const sl_page *page = sl_pool_page(request->pool, slot / SL_PAGE_SPLATS);
+            __builtin_prefetch(page->x + slot % SL_PAGE_SPLATS);
+            __builtin_prefetch(page->y + slot % SL_PAGE_SPLATS);
+            __builtin_prefetch(page->z + slot % SL_PAGE_SPLATS);
+            __builtin_prefetch(request->slots + (later + BLOCK < total ? later + BLOCK : later));
+            __builtin_prefetch(keys + later, 1);
+            const uint32_t end = i + LINE < count ? i + LINE : count;
+            SL_UNROLL for (uint32_t k = i; k < end; k++) { counts[bins[k]]++; }
+        }
     }
+}
+
+SL_INLINE void make_pairs(const float *keys, vi slots, sl_binning binning, uint16_t *bins,
+                          sl_pair *pairs) {
+    const vf key = vf_load(keys);
+    const vi ordered = (vi)key ^ ((vi)key >> 31 & INT32_MAX);
+    vi_store_u16(bins, bins_of(key, binning));
+    vi_store(pairs, vi_zip_low(ordered, slots));
+    vi_store(pairs + SL_LANES / 2, vi_zip_high(ordered, slots));
 }
 
 static void scatter(const float *keys, const uint32_t *slots, uint32_t total, sl_binning binning,
@@ -91,17 +106,30 @@ static void scatter(const float *keys, const uint32_t *slots, uint32_t total, sl
     for (uint32_t start = 0; start < total; start += BLOCK) {
         const uint32_t count = total - start < BLOCK ? total - start : BLOCK;
         uint16_t bins[BLOCK];
-        int32_t ordered[BLOCK];
         sl_pair block[BLOCK];
-        for (uint32_t i = 0; i < count; i += SL_LANES) {
-            const vf key = load_some(keys + start + i, count - i);
-            vi_store_u16(bins + i, bins_of(key, binning));
-            vi_store(ordered + i, (vi)key ^ ((vi)key >> 31 & INT32_MAX));
+        uint32_t made = 0;
+        for (; made + SL_LANES <= count; made += SL_LANES) {
+            make_pairs(keys + start + made, vi_load(slots + start + made), binning, bins + made,
+                       block + made);
         }
-        for (uint32_t i = 0; i < count; i++) {
-            block[i] = (sl_pair){ordered[i], slots[start + i]};
+        if (made < count) {
+            uint32_t rest[SL_LANES] = {0};
+            memcpy(rest, slots + start + made, (count - made) * sizeof *rest);
+            make_pairs(keys + start + made, vi_load(rest), binning, bins + made, block + made);
         }
-        SL_UNROLL for (uint32_t i = 0; i < count; i++) { pairs[next[bins[i]]++] = block[i]; }
+        /* Stores wait for their cache lines one by one, and prefetches all at once. */
+        uint32_t places[BLOCK];
+        for (uint32_t i = 0; i < count; i += LINE) {
+            const uint32_t later = start + i + BLOCK < total ? start + i + BLOCK : start;
+            __builtin_prefetch(keys + later);
+            __builtin_prefetch(slots + later);
+            const uint32_t end = i + LINE < count ? i + LINE : count;
+            SL_UNROLL for (uint32_t k = i; k < end; k++) {
+                places[k] = next[bins[k]]++;
+                __builtin_prefetch(pairs + places[k], 1);
+            }
+        }
+        SL_UNROLL for (uint32_t i = 0; i < count; i++) { pairs[places[i]] = block[i]; }
     }
 }
 

@@ -11,8 +11,10 @@ typedef struct sl_pair {
     uint32_t slot;
 } sl_pair;
 
-/* Kernels read this many pairs past the end of an array. */
-enum { SL_PAIR_PADDING = 256 };
+enum {
+    SL_PAIR_PADDING = 256, /* kernels read this many pairs past the end of an array */
+    SL_KEY_ALIGNMENT = 16  /* and use keys up to a multiple of this */
+};
 
 /* The first digit of a key: (key - low) * scale, held to 0..count-1. A float's own leading bits
  * would crowd most depths into a few bins. */
