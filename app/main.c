@@ -47,12 +47,8 @@ static bool refuse_option(const sl_command *command, int code, const char *typed
                      sl_suggest_text(&suggestion));
 }
 
-static bool take_option(const sl_command *command, int code, sl_arguments *arguments,
+static bool take_option(const sl_command *command, int index, sl_arguments *arguments,
                         sl_error *error) {
-    int index = 0;
-    while (code != FIRST_OPTION + index && code != command->options[index].letter) {
-        index++;
-    }
     if (strcmp(command->options[index].name, "set") != 0) {
         arguments->options[index] = optarg ? optarg : "";
     } else if (arguments->set_count < SL_MAX_SETS) {
@@ -82,12 +78,17 @@ static bool parse(const sl_command *command, int argc, char **argv, sl_arguments
             *help = true;
             return true;
         }
-        if (code == '?' || code == ':') {
+        int index = 0;
+        while (command->options[index].name && code != FIRST_OPTION + index &&
+               code != command->options[index].letter) {
+            index++;
+        }
+        if (!command->options[index].name) {
             const char letter[] = {'-', (char)optopt, '\0'};
             const bool is_letter = optopt > 0 && optopt < FIRST_OPTION;
             return refuse_option(command, code, is_letter ? letter : argv[optind - 1], error);
         }
-        if (!take_option(command, code, arguments, error)) {
+        if (!take_option(command, index, arguments, error)) {
             return false;
         }
     }

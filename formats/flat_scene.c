@@ -57,7 +57,7 @@ static void put(sl_sink *sink, uint64_t first, const sl_splat *splats, uint32_t 
             sl_splat_pack(&splats[i], degree, record(scene, first + i));
             memcpy(point->centre, splats[i].centre, sizeof point->centre);
             point->index = (uint32_t)(first + i);
-            opacity_sum += (uint32_t)(sl_clamp(splats[i].opacity, 0, 255) * OPACITY_UNIT + 0.5F);
+            opacity_sum += (uint32_t)(sl_clamp(splats[i].opacity, 0, 255) * OPACITY_UNIT);
         }
     }
     scene->opacity_sum += opacity_sum;

@@ -13,13 +13,9 @@ static int compare_floats(const void *a, const void *b) {
 
 /* Trainers leave scenes with -y up, as COLMAP does. A wide, flat scene is taken for a survey with z
  * as its height, and the side on which its splats are denser for the ground. */
-static void guess_up(const double median[3], sl_scene_info *info) {
-    double size[3];
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        size[axis] = info->focus_max[axis] - info->focus_min[axis];
-    }
-    if (2 * size[2] < size[0] && 2 * size[2] < size[1]) {
-        info->up[2] = median[2] - info->focus_min[2] <= size[2] / 2 ? 1 : -1;
+static void guess_up(const double spread[3], double median_z, sl_scene_info *info) {
+    if (2 * spread[2] < spread[0] && 2 * spread[2] < spread[1]) {
+        info->up[2] = median_z - info->focus_min[2] <= info->focus_max[2] - median_z ? 1 : -1;
     } else {
         info->up[1] = -1;
     }
@@ -38,6 +34,7 @@ void sl_survey_points(const sl_point *points, uint32_t count, sl_scene_info *inf
     const uint32_t samples = count < SAMPLES ? count : SAMPLES;
     const uint32_t outliers = (uint32_t)(samples * OUTLIER_SHARE);
     double median[3];
+    double spread[3]; /* between the quartiles */
     for (uint32_t axis = 0; axis < 3; axis++) {
         float sorted[SAMPLES] = {0};
         for (uint64_t i = 0; i < samples; i++) {
@@ -49,9 +46,10 @@ void sl_survey_points(const sl_point *points, uint32_t count, sl_scene_info *inf
         info->max[axis] = origin + high.centre[axis];
         info->focus_min[axis] = origin + sorted[outliers];
         info->focus_max[axis] = origin + sorted[samples > 0 ? samples - 1 - outliers : 0];
+        spread[axis] = sorted[samples * 3 / 4] - sorted[samples / 4];
         median[axis] = origin + sorted[samples / 2];
     }
     if (info->up[0] == 0 && info->up[1] == 0 && info->up[2] == 0) {
-        guess_up(median, info);
+        guess_up(spread, median[2], info);
     }
 }

@@ -26,7 +26,7 @@ static bool try_display(sl_headless *headless, EGLenum platform, void *device) {
             eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
     }
     if (!headless->context) {
-        sl_headless_release(headless);
+        eglTerminate(display);
     }
     return headless->context != NULL;
 }
@@ -65,14 +65,12 @@ sl_gl_loader sl_headless_acquire(void *user, sl_error *error) {
     return eglGetProcAddress;
 }
 
+/* The display is the process's and stays: terminating it unloads a driver that never frees its
+ * globals. */
 void sl_headless_release(sl_headless *headless) {
     if (headless->context) {
         eglMakeCurrent(headless->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
         eglDestroyContext(headless->display, headless->context);
-    }
-    if (headless->display) {
-        eglTerminate(headless->display);
-        eglReleaseThread();
     }
     *headless = (sl_headless){0};
 }

@@ -12,14 +12,10 @@ void sl_evict_notify(sl_residency *residency) {
     residency->observed_count = residency->event_count;
 }
 
-static bool still_read(const sl_residency *residency, uint64_t drawn_frame) {
-    return drawn_frame != 0 && drawn_frame >= residency->read_frame;
-}
-
 void sl_evict_reclaim(sl_residency *residency) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < residency->releasing_count; i++) {
-        if (still_read(residency, residency->releasing[i].drawn_frame)) {
+        if (sl_is_still_read(residency, residency->releasing[i].drawn_frame)) {
             residency->releasing[kept++] = residency->releasing[i];
         } else {
             sl_pages_give_back(&residency->pages, residency->releasing[i].page);
@@ -33,7 +29,7 @@ static void evict(sl_residency *residency, uint32_t tile) {
     sl_tile_state *state = &residency->tiles[tile];
     const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);
     residency->ledger.resident_bytes -= bytes;
-    if (still_read(residency, state->drawn_frame)) {
+    if (sl_is_still_read(residency, state->drawn_frame)) {
         residency->ledger.releasing_bytes += bytes;
         for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
             residency->releasing[residency->releasing_count++] =
@@ -84,13 +80,12 @@ static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *r
     return count;
 }
 
-static bool is_candidate(const sl_residency *residency, uint32_t tile, bool revisits) {
-    return residency->tiles[tile].presence == SL_RESIDENT && !sl_is_needed(residency, tile) &&
-           sl_awaits_revisit(residency, tile) == revisits;
+static bool is_candidate(const sl_residency *residency, uint32_t tile, sl_hold hold) {
+    return residency->tiles[tile].presence == SL_RESIDENT && sl_hold_on(residency, tile) == hold;
 }
 
-/* Evicts among the tiles that await a revisit, or among the others. Returns the bytes freed. */
-static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, bool revisits) {
+/* Returns the bytes freed. */
+static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, sl_hold hold) {
     const sl_scene *scene = residency->scene;
     sl_eviction_request request = {.view = residency->view,
                                    .tiles = scene->info.tiles,
@@ -99,7 +94,7 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, bool
                                    .frame = residency->frame};
     for (uint32_t i = 0; i < residency->resident.count; i++) {
         const uint32_t tile = residency->resident.ids[i];
-        if (is_candidate(residency, tile, revisits)) {
+        if (is_candidate(residency, tile, hold)) {
             const uint64_t bytes = sl_scene_tile_bytes(scene, tile);
             residency->candidates[request.candidate_count++] =
                 (sl_candidate){tile, bytes, residency->tiles[tile].wanted_frame};
@@ -115,7 +110,7 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, bool
         const uint32_t tile = residency->victims[i];
         if (tile < request.tile_count && sl_is_wanted(residency, tile)) {
             residency->counters->pinned_evictions++;
-        } else if (tile >= request.tile_count || !is_candidate(residency, tile, revisits)) {
+        } else if (tile >= request.tile_count || !is_candidate(residency, tile, hold)) {
             residency->counters->invalid_victims++;
         } else {
             evict(residency, tile);
@@ -126,9 +121,9 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, bool
     return freed;
 }
 
-void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, bool spare_revisits) {
-    const uint64_t freed = needed_bytes > 0 ? evict_among(residency, needed_bytes, false) : 0;
-    if (freed < needed_bytes && !spare_revisits) {
-        evict_among(residency, needed_bytes - freed, true);
+void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest) {
+    uint64_t freed = 0;
+    for (sl_hold hold = SL_HOLD_NONE; hold <= strongest && freed < needed_bytes; hold++) {
+        freed += evict_among(residency, needed_bytes - freed, hold);
     }
 }

@@ -119,7 +119,7 @@ void sl_residency_want(sl_residency *residency, const sl_view *view, const sl_de
     residency->wanted.count = demand->count;
 }
 
-/* Leaving out the tiles that await a revisit is what makes prefetch give way before they do. */
+/* Leaving out the tiles that are held is what makes prefetch give way before they do. */
 uint64_t sl_residency_spare_bytes(const sl_residency *residency) {
     uint64_t taken = 0;
     for (uint32_t i = 0; i < residency->wanted.count; i++) {
@@ -127,8 +127,10 @@ uint64_t sl_residency_spare_bytes(const sl_residency *residency) {
     }
     for (uint32_t i = 0; i < residency->resident.count; i++) {
         const uint32_t tile = residency->resident.ids[i];
-        taken +=
-            sl_awaits_revisit(residency, tile) ? sl_scene_tile_bytes(residency->scene, tile) : 0;
+        const sl_hold hold = sl_hold_on(residency, tile);
+        if (hold == SL_HOLD_REVISIT || hold == SL_HOLD_READ) {
+            taken += sl_scene_tile_bytes(residency->scene, tile);
+        }
     }
     return taken < residency->budget_bytes ? residency->budget_bytes - taken : 0;
 }
@@ -145,8 +147,8 @@ void sl_residency_prefetch(sl_residency *residency, const uint32_t *tiles, uint3
             continue;
         }
         const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);
-        const bool kept_anyway =
-            residency->tiles[tile].presence == SL_RESIDENT && sl_awaits_revisit(residency, tile);
+        const bool kept_anyway = residency->tiles[tile].presence == SL_RESIDENT &&
+                                 sl_hold_on(residency, tile) != SL_HOLD_NONE;
         if (bytes == 0 || kept_anyway || sl_is_needed(residency, tile)) {
             continue;
         }
@@ -176,7 +178,7 @@ static uint64_t shortfall(const sl_residency *residency, uint64_t bytes) {
 }
 
 /* Makes room for the list's absent tiles, and starts loading them in order while they fit. */
-static void request(sl_residency *residency, const sl_tile_list *list, bool spare_revisits) {
+static void request(sl_residency *residency, const sl_tile_list *list, sl_hold strongest) {
     uint64_t absent_bytes = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const uint32_t tile = list->ids[i];
@@ -186,7 +188,7 @@ static void request(sl_residency *residency, const sl_tile_list *list, bool spar
     if (absent_bytes == 0) {
         return;
     }
-    sl_evict_bytes(residency, shortfall(residency, absent_bytes), spare_revisits);
+    sl_evict_bytes(residency, shortfall(residency, absent_bytes), strongest);
     for (uint32_t i = 0; i < list->count; i++) {
         const uint32_t tile = list->ids[i];
         if (!may_request(residency, tile)) {
@@ -228,9 +230,9 @@ void sl_residency_update(sl_residency *residency) {
     sl_evict_reclaim(residency);
     sl_loads_review(residency);
     sl_loads_complete(residency);
-    request(residency, &residency->wanted, false);
+    request(residency, &residency->wanted, SL_HOLD_READ);
     if (!wanted_tile_is_late(residency)) {
-        request(residency, &residency->prefetch, true);
+        request(residency, &residency->prefetch, SL_HOLD_NONE);
     }
     sl_evict_notify(residency);
     audit(residency);

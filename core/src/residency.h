@@ -123,10 +123,29 @@ static inline bool sl_is_needed(const sl_residency *residency, uint32_t tile) {
            residency->tiles[tile].prefetch_frame == residency->frame;
 }
 
-static inline bool sl_awaits_revisit(const sl_residency *residency, uint32_t tile) {
+static inline bool sl_is_still_read(const sl_residency *residency, uint64_t drawn_frame) {
+    return drawn_frame != 0 && drawn_frame >= residency->read_frame;
+}
+
+/* What keeps a resident tile in the pool, from the first to be given up to the last. */
+typedef enum sl_hold {
+    SL_HOLD_NONE,
+    SL_HOLD_REVISIT, /* it was wanted less than revisit_ms ago */
+    SL_HOLD_READ,    /* the last list has it: evicting it frees nothing for this frame */
+    SL_HOLD_NEEDED   /* wanted, or within the prefetch plugin's spare bytes */
+} sl_hold;
+
+static inline sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
     const sl_tile_state *state = &residency->tiles[tile];
-    return state->wanted_frame != 0 && !sl_is_wanted(residency, tile) &&
-           residency->view->time_s - state->wanted_s < residency->settings->revisit_s;
+    if (sl_is_needed(residency, tile)) {
+        return SL_HOLD_NEEDED;
+    }
+    if (sl_is_still_read(residency, state->drawn_frame)) {
+        return SL_HOLD_READ;
+    }
+    const double away_s = residency->view->time_s - state->wanted_s;
+    return state->wanted_frame != 0 && away_s < residency->settings->revisit_s ? SL_HOLD_REVISIT
+                                                                               : SL_HOLD_NONE;
 }
 
 static inline uint32_t sl_tile_page_count(const sl_residency *residency, uint32_t tile) {
@@ -144,7 +163,7 @@ void sl_loads_complete(sl_residency *residency); /* those that are due go throug
 void sl_loads_abandon(sl_residency *residency);
 
 /* evict.c */
-void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, bool spare_revisits);
+void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest);
 void sl_evict_notify(sl_residency *residency);  /* passes the latest events to the policy */
 void sl_evict_reclaim(sl_residency *residency); /* frees the releasing pages that nothing reads */
 

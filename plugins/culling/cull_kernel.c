@@ -76,7 +76,7 @@ static void judge_splats(const sl_cull_request *request, sl_page_verdict *verdic
     memset(verdict->kept, 0xff, sizeof verdict->kept);
     for (uint32_t i = verdict->count / 16U; i < SL_PAGE_SPLATS / 16; i++) {
         verdict->kept[i] =
-            i == verdict->count / 16U ? (uint16_t)((1U << verdict->count % 16) - 1) : 0;
+            (uint16_t)(i == verdict->count / 16U ? (1U << verdict->count % 16U) - 1 : 0);
     }
     for (uint32_t planes = verdict->straddled; planes; planes &= planes - 1) {
         test_splats(page, next, eye, request->view->planes[__builtin_ctz(planes)], verdict->kept);

@@ -18,8 +18,9 @@ enum {
 enum { PRECISION, MAX_BUFFER };
 static const char *const precisions[] = {"half", "float", NULL};
 static const sl_param params[] = {
-    [PRECISION] = {"precision", SL_PARAM_CHOICE, "half", .choices = precisions,
-                   .help = "Whether the picture is blended in 16-bit or in 32-bit floats."},
+    [PRECISION] = {"precision", SL_PARAM_CHOICE, "float", .choices = precisions,
+                   .help = "Blend in 32-bit or 16-bit floats. Where a driver rounds halves down, "
+                           "as llvmpipe does, half darkens many faint layers."},
     [MAX_BUFFER] = {"max_buffer", SL_PARAM_BYTES, "1GiB", 65536, 1 << 30,
                     .help = "The largest GL buffer for the pool's copy, if the driver allows it."},
     {0},

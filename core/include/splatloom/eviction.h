@@ -6,7 +6,8 @@
 #include <splatloom/tile.h>
 #include <splatloom/view.h>
 
-/* A tile that is resident and not pinned. */
+/* A tile that is resident and not pinned. Those kept for a revisit, and then those of the last
+ * frame's list, are offered only in further calls, when all others together were not enough. */
 typedef struct sl_candidate {
     uint32_t tile;
     uint64_t bytes;
