@@ -1,0 +1,40 @@
+# Sourced by the scripts beside it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# What building and running need, by their names in Debian 12 and Ubuntu 24.04.
+build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libegl-dev
+    libegl-mesa0 libgl1-mesa-dri libpng-dev libwebp-dev libzip-dev)
+
+# install_missing PACKAGE...
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Going on in the hope that these are there: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        if ! dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed; then
+            missing+=("$package")
+        fi
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if ((EUID != 0)); then
+        as_root=(sudo)
+    fi
+    echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build FOLDER [CMAKE_OPTION...] installs what a build needs, and builds in $root/FOLDER.
+build() {
+    install_missing "${build_packages[@]}"
+    echo "Building in $root/$1" >&2
+    cmake -S "$root" -B "$root/$1" "${@:2}" >/dev/null
+    cmake --build "$root/$1" --parallel "$(nproc)" | sed -E '/^\[[ 0-9%/]+\] /d' >&2
+}

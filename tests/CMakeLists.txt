@@ -1,0 +1,35 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(sl_test STATIC support/command.c support/reference.c support/row.c support/splats.c
+                           support/test.c)
+target_link_libraries(sl_test PUBLIC sl_app sl_formats PkgConfig::CMOCKA)
+target_compile_definitions(sl_test PUBLIC
+  SL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  SL_TEST_PLUGINS="${CMAKE_CURRENT_BINARY_DIR}/plugins"
+  SL_TEST_REFUSED="${CMAKE_CURRENT_BINARY_DIR}/refused"
+  SL_TEST_SOURCE="${PROJECT_SOURCE_DIR}")
+
+function(sl_test_plugin name source folder)
+  add_library(${name} MODULE plugins/${source})
+  target_compile_definitions(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE Threads::Threads m)
+  set_target_properties(${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+endfunction()
+
+sl_test_plugin(adapter-row row.c plugins)
+foreach(kind eviction prefetch culling sorting)
+  string(TOUPPER SL_${kind} constant)
+  sl_test_plugin(${kind}-rogue rogue.c plugins ROGUE_KIND=${constant})
+endforeach()
+sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
+
+foreach(name bad_input camera_path culling formats page pipeline raster real_scenes residency run
+             sog sorting tiler)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE sl_test)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()
+target_link_libraries(test_sog PRIVATE PkgConfig::WEBP PkgConfig::ZIP)

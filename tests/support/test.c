@@ -1,0 +1,163 @@
+#include "tests/support/test.h"
+
+#include "app/config.h"
+#include "app/setup.h"
+#include "base/file.h"
+#include "gpu/headless.h"
+
+#include <ftw.h>
+#include <unistd.h>
+
+typedef struct kept {
+    struct kept *next;
+    void *memory;
+    sl_settings *settings;
+} kept;
+
+sl_error test_error;
+static kept *kept_things;
+static char *folder;
+static sl_context *context;
+static sl_headless headless;
+
+void test_fail(const char *file, int line, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    vprint_error(format, args);
+    va_end(args);
+    print_error("\n");
+    _fail(file, line);
+    abort();
+}
+
+static void *keep(void *memory, sl_settings *settings) {
+    kept *entry = malloc(sizeof *entry);
+    CHECK(entry && (memory || settings), "out of memory");
+    *entry = (kept){kept_things, memory, settings};
+    kept_things = entry;
+    return memory;
+}
+
+void *test_alloc(size_t count, size_t size) { return keep(calloc(count + 1, size), NULL); }
+
+static char *format_text(const char *format, va_list args, bool as_json) {
+    char *text;
+    CHECK(vasprintf(&text, format, args) >= 0, "out of memory");
+    for (char *quote = text; as_json && (quote = strchr(quote, '\''));) {
+        *quote = '"';
+    }
+    return keep(text, NULL);
+}
+
+char *test_text(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    char *text = format_text(format, args, false);
+    va_end(args);
+    return text;
+}
+
+char *test_json(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    char *text = format_text(format, args, true);
+    va_end(args);
+    return text;
+}
+
+/* SplitMix64. */
+uint32_t test_below(test_random *random, uint32_t limit) {
+    uint64_t bits = random->state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return (uint32_t)(((bits ^ bits >> 31) >> 32) * limit >> 32);
+}
+
+float test_between(test_random *random, double low, double high) {
+    return (float)(low + (high - low) * test_below(random, UINT32_MAX) / UINT32_MAX);
+}
+
+void test_write(const char *path, const void *data, size_t size) {
+    FILE *file = fopen(path, "wbe");
+    CHECK(file && fwrite(data, 1, size, file) == size && fclose(file) == 0, "cannot write %s",
+          path);
+}
+
+void test_write_text(const char *path, const char *text) { test_write(path, text, strlen(text)); }
+
+char *test_read(const char *path, size_t *size) {
+    size_t length;
+    char *bytes = sl_file_read(path, SL_JSON_LIMIT_BYTES, &length, &test_error);
+    CHECK(bytes, "%s: %s", path, test_error.message);
+    char *text = memcpy(test_alloc(length, 1), bytes, length);
+    free(bytes);
+    if (size) {
+        *size = length;
+    }
+    return text;
+}
+
+sl_context *test_context(void) {
+    const sl_hooks hooks = {.user = &headless, .gl = sl_headless_acquire};
+    context = context ? context : sl_context_create(&hooks, &test_error);
+    CHECK_OK(context);
+    return context;
+}
+
+const sl_settings *test_settings(const char *members, ...) {
+    va_list args;
+    va_start(args, members);
+    cJSON *layer = cJSON_Parse(test_text("{%s}", format_text(members, args, true)));
+    va_end(args);
+    cJSON *config = sl_setup_defaults();
+    CHECK(layer, "bad JSON in %s", members);
+    CHECK_OK(sl_config_set(config, "raster=none", &test_error) &&
+             sl_config_overlay(config, layer, NULL, &test_error));
+    const char *json = keep(cJSON_PrintUnformatted(config), NULL);
+    cJSON_Delete(config);
+    cJSON_Delete(layer);
+    sl_settings *settings = sl_settings_parse(test_context(), json, NULL, &test_error);
+    CHECK_OK(settings);
+    keep(NULL, settings);
+    return settings;
+}
+
+sl_camera test_camera(const double eye[3], const double target[3]) {
+    return (sl_camera){{eye[0], eye[1], eye[2]},
+                       {target[0], target[1], target[2]},
+                       {0, 1, 0},
+                       60,
+                       0.1,
+                       INFINITY,
+                       160,
+                       100};
+}
+
+int test_setup(void **state) {
+    (void)state;
+    const char *temporary = getenv("TMPDIR");
+    folder = test_text("%s/splatloom-test-XXXXXX", temporary ? temporary : "/tmp");
+    return !mkdtemp(folder) || chdir(folder) || setenv("SPLATLOOM_PLUGIN_PATH", SL_TEST_PLUGINS, 1);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+int test_teardown(void **state) {
+    (void)state;
+    const int failed = chdir("/") || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    while (kept_things) {
+        kept *entry = kept_things;
+        kept_things = entry->next;
+        sl_settings_destroy(entry->settings);
+        free(entry->memory);
+        free(entry);
+    }
+    sl_context_destroy(context);
+    sl_headless_release(&headless);
+    return failed;
+}

@@ -1,0 +1,120 @@
+#include "app/camera_path.h"
+#include "base/vec3d.h"
+#include "tests/support/test.h"
+
+enum { FRAMES = 600 };
+
+/* Longest along y, with z up, and an outlier that must not count. */
+static const sl_scene_info scene = {
+    .max = {1e7, 1e7, 1e7}, .focus_min = {10, -50, 0}, .focus_max = {30, 50, 4}};
+
+static const sl_camera *fly(const char *name, uint32_t frames) {
+    sl_camera_path path = {0};
+    CHECK_OK(sl_camera_path_open(&path, name, &test_error));
+    sl_camera *cameras = test_alloc(frames, sizeof *cameras);
+    for (uint32_t i = 0; i < frames; i++) {
+        cameras[i] = (sl_camera){.up = {0, 0, 1}, 60, 0.1, INFINITY, 160, 100};
+        sl_camera_path_pose(&path, &scene, i, frames, &cameras[i]);
+    }
+    sl_camera_path_free(&path);
+    return cameras;
+}
+
+static double turn_deg(const sl_camera *a, const sl_camera *b) {
+    double forward[2][3];
+    sl_add_scaled(a->target, -1, a->eye, forward[0]);
+    sl_add_scaled(b->target, -1, b->eye, forward[1]);
+    const double lengths = sl_normalize(forward[0]) * sl_normalize(forward[1]);
+    assert_true(lengths > 0);
+    return acos(fmax(-1, fmin(1, sl_dot(forward[0], forward[1])))) * 180 / M_PI;
+}
+
+static uint32_t count_about_turns(const sl_camera *cameras, uint32_t frames) {
+    uint32_t turns = 0;
+    for (uint32_t i = 1; i < frames; i++) {
+        turns += turn_deg(&cameras[i - 1], &cameras[i]) > 179;
+    }
+    return turns;
+}
+
+TEST(walk_advances_steadily_along_the_longer_side) {
+    const sl_camera *cameras = fly("walk", FRAMES);
+    for (uint32_t i = 1; i < FRAMES; i++) {
+        CHECK_NEAR(cameras[i].eye[1] - cameras[i - 1].eye[1], 85.0 / (FRAMES - 1), 1e-9);
+        assert_true(cameras[i].target[1] > cameras[i].eye[1]);
+    }
+}
+
+TEST(turn_turns_sixty_times) {
+    const uint32_t frames[] = {61, 100, FRAMES, 5000};
+    for (uint32_t i = 0; i < COUNT(frames); i++) {
+        assert_int_equal(count_about_turns(fly("turn", frames[i]), frames[i]), 60);
+    }
+    assert_int_equal(count_about_turns(fly("turn", 10), 10), 9);
+}
+
+TEST(sweep_stays_in_place_and_orbit_goes_round) {
+    const sl_camera *sweep = fly("sweep", FRAMES);
+    const sl_camera *orbit = fly("orbit", FRAMES);
+    double widest = 0;
+    for (uint32_t i = 1; i < FRAMES; i++) {
+        assert_memory_equal(sweep[i].eye, sweep[0].eye, sizeof sweep->eye);
+        assert_memory_equal(orbit[i].target, ((double[]){20, 0, 2}), sizeof orbit->target);
+        assert_true(turn_deg(&sweep[i - 1], &sweep[i]) < 5);
+        widest = fmax(widest, turn_deg(&sweep[0], &sweep[i]));
+    }
+    CHECK_NEAR(widest, 135, 0.1);
+    assert_true(orbit[0].eye[1] > 50 && orbit[FRAMES / 2].eye[1] < -50);
+}
+
+TEST(tour_stays_inside_and_has_sudden_turns) {
+    const sl_camera *cameras = fly("tour", FRAMES);
+    for (uint32_t i = 0; i < 3 * FRAMES; i++) {
+        const double coordinate = cameras[i / 3].eye[i % 3];
+        assert_true(coordinate > scene.focus_min[i % 3] && coordinate < scene.focus_max[i % 3]);
+    }
+    assert_int_equal(count_about_turns(cameras, FRAMES), 2);
+    assert_true(isfinite(fly("tour", 1)->eye[0]));
+}
+
+TEST(keyframes_are_joined_by_straight_lines_and_equal_times_cut) {
+    test_write_text("path.json",
+                    test_json("\xef\xbb\xbf{'keyframes': [\r\n"
+                              "{'t': 1, 'eye': [0, 0, 0], 'target': [1, 0, 0]},\r\n"
+                              "{'t': 3, 'eye': [0, 0, 0], 'target': [-1, 0, 0]},\r\n"
+                              "{'t': 3, 'eye': [8, 0, 0], 'target': [8, 1, 0]},\r\n"
+                              "{'t': 7, 'eye': [8, 4, 0], 'target': [8, 5, 0]}]}\r\n"));
+    const sl_camera *cameras = fly("path.json", 7);
+    const double eyes[7][2] = {{0, 0}, {0, 0}, {8, 0}, {8, 1}, {8, 2}, {8, 3}, {8, 4}};
+    for (uint32_t i = 0; i < 7; i++) {
+        CHECK_NEAR(cameras[i].eye[0], eyes[i][0], 1e-9);
+        CHECK_NEAR(cameras[i].eye[1], eyes[i][1], 1e-9);
+    }
+    CHECK_NEAR(turn_deg(&cameras[0], &cameras[1]), 180, 1e-6);
+}
+
+TEST(bad_keyframes_are_named) {
+#define POSE "'eye': [0, 0, 0], 'target': [1, 0, 0]"
+    const char *const cases[][2] = {
+        {"{'keyframes': []}", "needs \"keyframes\""},
+        {"{'keyframe': []}", "did you mean \"keyframes\"?"},
+        {"{'keyframes': [{'t': 2, " POSE "}, {'t': 1, " POSE "}]}", "keyframes[1].t: found 1"},
+        {"{'keyframes': [{'t': 0, 'eye': [0, 0], 'target': [1, 0, 0]}]}",
+         "keyframes[0].eye: found [0,0]"},
+        {"{'keyframes': [{'t': 0, 'eye': [1, 0, 0], 'target': [1, 0, 0]}]}", "must differ"},
+        {"{'up': [0, 0, 0], 'keyframes': [{'t': 0, " POSE "}]}", "up: must not"}};
+    for (uint32_t i = 0; i < COUNT(cases); i++) {
+        sl_camera_path path = {0};
+        test_write_text("bad.json", test_json("%s", cases[i][0]));
+        assert_false(sl_camera_path_open(&path, "bad.json", &test_error));
+        CHECK_HAS(test_error.message, cases[i][1]);
+        sl_camera_path_free(&path);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(walk_advances_steadily_along_the_longer_side),
+          cmocka_unit_test(turn_turns_sixty_times),
+          cmocka_unit_test(sweep_stays_in_place_and_orbit_goes_round),
+          cmocka_unit_test(tour_stays_inside_and_has_sudden_turns),
+          cmocka_unit_test(keyframes_are_joined_by_straight_lines_and_equal_times_cut),
+          cmocka_unit_test(bad_keyframes_are_named))

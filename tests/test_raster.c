@@ -1,0 +1,202 @@
+/* Whole frames through the public API, beside the reference renderer. */
+#include "app/picture.h"
+#include "tests/support/reference.h"
+
+#define REQUIRED_DB 45
+
+static const double background[3] = {0.1, 0.2, 0.3};
+static const double origin[3] = {0, 0, 0};
+
+typedef struct viewer {
+    sl_scene *scene;
+    sl_session *session;
+    sl_frame frame;
+} viewer;
+
+static viewer open_viewer(const char *source, const char *members) {
+    const sl_settings *settings =
+        test_settings("'raster': 'gl-instanced', 'background': [0.1, 0.2, 0.3]%s%s",
+                      *members ? ", " : "", members);
+    viewer opened = {sl_scene_open(settings, source, false, &test_error)};
+    CHECK_OK(opened.scene);
+    opened.session = sl_session_create(opened.scene, settings, 0, &test_error);
+    CHECK_OK(opened.session);
+    return opened;
+}
+
+static test_picture take(viewer *from, sl_camera camera) {
+    sl_picture taken = {0};
+    sl_frame_report report;
+    from->frame.camera = camera;
+    CHECK_OK(sl_picture_take(&taken, from->session, &from->frame, &report, &test_error));
+    const size_t size = (size_t)taken.width * taken.height * 3;
+    const test_picture picture = {memcpy(test_alloc(size, 1), taken.rgb, size), taken.width,
+                                  taken.height};
+    free(taken.rgb);
+    return picture;
+}
+
+static void close_viewer(viewer *opened) {
+    sl_session_destroy(opened->session);
+    sl_scene_destroy(opened->scene);
+}
+
+static test_picture draw(const char *source, sl_camera camera, const char *members) {
+    viewer opened = open_viewer(source, members);
+    const test_picture picture = take(&opened, camera);
+    close_viewer(&opened);
+    return picture;
+}
+
+static test_picture check_source(const char *source, sl_camera camera) {
+    test_splats scene;
+    CHECK_OK(test_splats_read(source, &scene, &test_error));
+    const test_picture expected = test_reference_render(&scene, &camera, background);
+    const test_picture picture = draw(source, camera, "");
+    const double psnr = test_psnr(picture, expected);
+    print_message("%s: %.1f dB\n", source, psnr);
+    CHECK(psnr >= REQUIRED_DB, "%s scores %.1f dB", source, psnr);
+    const test_picture empty = test_reference_render(&(test_splats){0}, &camera, background);
+    CHECK(scene.count == 0 || test_psnr(empty, expected) < REQUIRED_DB - 8, "%s shows too little",
+          source);
+    return picture;
+}
+
+static test_picture check_scene(const test_splats *scene, const char *name, sl_camera camera) {
+    test_splats_save(scene, name);
+    return check_source(name, camera);
+}
+
+static sl_camera front(void) { return test_camera((double[]){0, 0, 4}, origin); }
+
+static void set_size(sl_splat *splat, float x, float y, float z) {
+    memcpy(splat->log_scale, (float[]){logf(x), logf(y), logf(z)}, sizeof splat->log_scale);
+}
+
+TEST(random_scenes_of_each_sh_degree) {
+    for (uint32_t degree = 0; degree <= 3; degree++) {
+        test_splats scene = test_splats_random(&(test_random){degree}, 9000, degree, origin, 3);
+        scene.antialiased = degree == 2;
+        check_scene(&scene, test_text("degree-%u.ply", degree),
+                    test_camera((double[]){1.0 + degree, 2, -3}, origin));
+    }
+}
+
+TEST(the_museum) {
+    sl_camera camera = test_camera((double[]){-14, 1.7, -0.7}, (double[]){-4, 1.7, 2.8});
+    camera.width = 321;
+    camera.height = 203;
+    check_source("synthetic:museum?splats=700000", camera);
+}
+
+TEST(none_and_one_and_counts_around_a_batch) {
+    const uint32_t counts[] = {0, 1, 128, 129, 1023, 1024, 1025};
+    for (uint32_t i = 0; i < COUNT(counts); i++) {
+        const test_splats scene = test_splats_make(counts[i]);
+        for (uint32_t k = 0; k < scene.count; k++) {
+            scene.splats[k].centre[2] = (float)k * 1e-3F;
+        }
+        /* The nearest and the farthest are the ones that a miscount would lose. */
+        for (uint32_t end = 0; end < 2 && scene.count > 0; end++) {
+            sl_splat *splat = &scene.splats[end ? scene.count - 1 : 0];
+            splat->centre[0] = end ? 1.5F : -1.5F;
+            splat->colour[0] = splat->opacity = 0.99F;
+            set_size(splat, 0.4F, 0.2F, 0.3F);
+        }
+        check_scene(&scene, test_text("count-%u.ply", counts[i]), front());
+    }
+}
+
+TEST(of_equal_depths_the_first_is_in_front) {
+    const test_splats scene = test_splats_make(600);
+    for (uint32_t i = 0; i < scene.count; i++) {
+        memcpy(scene.splats[i].colour, (float[]){i ? 0.0F : 1, i ? 1.0F : 0, 0}, 3 * sizeof(float));
+        scene.splats[i].opacity = 0.999F;
+        set_size(&scene.splats[i], 0.5F, 0.5F, 0.5F);
+    }
+    const test_picture picture = check_scene(&scene, "ties.ply", front());
+    assert_in_range(picture.rgb[(size_t)3 * (50 * 160 + 80)], 250, 255);
+}
+
+TEST(large_splats_off_screen_and_across_it) {
+    const test_splats scene = test_splats_make(3);
+    scene.splats[0] = (sl_splat){{-9, 1, 0}, {1, 0, 0}, {1, 0.2F, 0.3F, 0.1F}, {1, 0, 0}, 0.9F};
+    scene.splats[1] = (sl_splat){{0, 0, -3}, {4, 4, 4}, {1}, {0, 0.6F, 0}, 0.6F};
+    scene.splats[2] = (sl_splat){{0, 0, 3.8F}, {1.5F, -7, -7}, {0.8F, 0, 0, 0.6F}, {1, 1, 1}, 0.9F};
+    check_scene(&scene, "large.ply", front());
+}
+
+TEST(two_hundred_faint_layers) {
+    const test_splats scene = test_splats_make(200);
+    for (uint32_t i = 0; i < scene.count; i++) {
+        scene.splats[i] =
+            (sl_splat){{0, 0, (float)i * -0.01F}, {3, 3, -5}, {1}, {1, 0.7F, 0.4F}, 2.0F / 255};
+    }
+    check_scene(&scene, "layers.ply", front());
+}
+
+TEST(half_precision_is_close_on_a_usual_scene) {
+    const char *source = "synthetic:museum?splats=60000";
+    const sl_camera camera = test_camera((double[]){0, 1.6, 0}, (double[]){1, 1.6, 0.2});
+    const double psnr =
+        test_psnr(draw(source, camera, ""), draw(source, camera, "'raster.precision': 'half'"));
+    CHECK(psnr >= REQUIRED_DB && isfinite(psnr), "half scores %.1f dB", psnr);
+}
+
+TEST(a_scene_far_from_the_origin_with_an_outlier) {
+    const double middle[3] = {40000, -25000, 300};
+    const test_splats scene = test_splats_random(&(test_random){5}, 5000, 1, middle, 3);
+    scene.splats[10].centre[0] = 1e7F;
+    check_scene(&scene, "far.ply", test_camera((double[]){40002.0017, -24999.0013, 304}, middle));
+}
+
+TEST(near_and_far_drop_splats_by_their_centres) {
+    const test_splats scene = test_splats_random(&(test_random){6}, 9000, 0, origin, 3);
+    sl_camera camera = front();
+    camera.near = 3;
+    camera.far = 5;
+    check_scene(&scene, "slab.ply", camera);
+}
+
+#define SMALL_MUSEUM "synthetic:museum?splats=60000"
+
+static sl_camera in_corridor(double x, double direction) {
+    sl_camera camera = test_camera((double[]){x, 1.6, 0.1}, (double[]){x + direction, 1.6, 0.3});
+    camera.far = 14;
+    return camera;
+}
+
+TEST(no_choice_of_plugin_or_buffer_changes_the_picture) {
+    const char *const choices[] = {"'culling': 'none'",
+                                   "'culling': 'cpu-scalar', 'sorting': 'qsort'",
+                                   "'raster.max_buffer': 65536", "'link.latency': '3s'"};
+    const test_picture usual = draw(SMALL_MUSEUM, in_corridor(0, 1), "");
+    for (uint32_t i = 0; i < COUNT(choices); i++) {
+        CHECK(isinf(test_psnr(usual, draw(SMALL_MUSEUM, in_corridor(0, 1), choices[i]))),
+              "%s changes the picture", choices[i]);
+    }
+}
+
+TEST(reused_pages_show_their_new_splats) {
+    viewer tight = open_viewer(SMALL_MUSEUM, "'budget': '55%', 'working_share': 1");
+    viewer roomy = open_viewer(SMALL_MUSEUM, "");
+    for (uint32_t i = 0; i < 6; i++) {
+        sl_camera camera = in_corridor(i % 2 ? 14 - (double)i : -20, 1);
+        camera.width += i / 2;
+        CHECK(isinf(test_psnr(take(&tight, camera), take(&roomy, camera))), "view %u differs", i);
+    }
+    assert_true(sl_session_summary(tight.session).counters.reloaded > 0);
+    close_viewer(&tight);
+    close_viewer(&roomy);
+}
+
+RUN_TESTS(cmocka_unit_test(random_scenes_of_each_sh_degree), cmocka_unit_test(the_museum),
+          cmocka_unit_test(none_and_one_and_counts_around_a_batch),
+          cmocka_unit_test(of_equal_depths_the_first_is_in_front),
+          cmocka_unit_test(large_splats_off_screen_and_across_it),
+          cmocka_unit_test(two_hundred_faint_layers),
+          cmocka_unit_test(half_precision_is_close_on_a_usual_scene),
+          cmocka_unit_test(a_scene_far_from_the_origin_with_an_outlier),
+          cmocka_unit_test(near_and_far_drop_splats_by_their_centres),
+          cmocka_unit_test(no_choice_of_plugin_or_buffer_changes_the_picture),
+          cmocka_unit_test(reused_pages_show_their_new_splats))

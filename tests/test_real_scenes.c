@@ -1,0 +1,104 @@
+/* Files that others wrote, from the folder that SPLATLOOM_TEST_DATA names. */
+#include "app/metrics.h"
+#include "tests/support/command.h"
+
+#include <limits.h>
+
+enum { SKIPPED = 77 };
+
+static char data[PATH_MAX];
+
+static void check_vector(const cJSON *got, const cJSON *expected, const char *key) {
+    double vectors[2][3];
+    assert_true(sl_json_numbers(sl_json_get(got, key), 3, vectors[0]));
+    assert_true(sl_json_numbers(sl_json_get(expected, key), 3, vectors[1]));
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        CHECK_NEAR(vectors[0][axis], vectors[1][axis], 3e-6);
+    }
+}
+
+TEST(info_agrees_with_splat_transform) {
+    const char *const files[][2] = {{"fixtures/minimal.splat", "splat"},
+                                    {"leica/leica.ply", "ply"},
+                                    {"leica/leica.sog", "sog"},
+                                    {"plant/plant.splat", "splat"},
+                                    {"playbot/lod-meta.json", "streamed-sog"}};
+    cJSON *all = sl_json_load(test_text("%s/expected.json", data), &test_error);
+    CHECK_OK(all);
+    for (uint32_t i = 0; i < COUNT(files); i++) {
+        const cJSON *expected = sl_json_get(all, files[i][0]);
+        const cJSON *got = test_parse(
+            test_succeeds(test_text("splatloom info --json '%s/%s'", data, files[i][0])).out);
+        assert_string_equal(sl_result_text(got, "format"), files[i][1]);
+        CHECK_NEAR(sl_result_number(got, "splats"), sl_result_number(expected, "splats"), 0);
+        CHECK_NEAR(sl_result_number(got, "sh_degree"), sl_result_number(expected, "sh_degree"), 0);
+        CHECK_NEAR(sl_result_number(got, "mean_opacity"),
+                   sl_result_number(expected, "mean_opacity"), 2e-6);
+        CHECK_NEAR(sl_result_number(got, "skipped"), 0, 0);
+        check_vector(got, expected, "min");
+        check_vector(got, expected, "max");
+    }
+    cJSON_Delete(all);
+}
+
+TEST(render_agrees_with_splat_transform_and_the_reference) {
+    const struct {
+        const char *scene, *picture;
+        double eye[3], target[3];
+    } shots[] = {{"plant/plant.splat", "plant", {0.45, -0.35, 0.55}, {0, -0.1, 0}},
+                 {"playbot/lod-meta.json", "playbot", {0.7, -0.8, 0.8}, {0, -0.45, 0}},
+                 {"leica/leica.ply", "leica", {0, 0, -6}, {0, 2, 10}},
+                 {"leica/leica.sog", NULL, {1, 0, -1}, {0, 2, 10}}};
+    for (uint32_t i = 0; i < COUNT(shots); i++) {
+        const char *path = test_text("%s/%s", data, shots[i].scene);
+        sl_camera camera = test_camera(shots[i].eye, shots[i].target);
+        camera.up[1] = -1;
+        camera.width = 640;
+        camera.height = 400;
+        test_succeeds(test_text("splatloom render '%s' -o out.png --eye %g,%g,%g --target %g,%g,%g"
+                                " --up 0,-1,0 --fov 60 --size 640x400",
+                                path, camera.eye[0], camera.eye[1], camera.eye[2], camera.target[0],
+                                camera.target[1], camera.target[2]));
+        const test_picture picture = test_read_png("out.png");
+        test_splats scene;
+        CHECK_OK(test_splats_read(path, &scene, &test_error));
+        const double exact =
+            test_psnr(picture, test_reference_render(&scene, &camera, (double[]){0, 0, 0}));
+        print_message("%s: %.1f dB against the reference\n", shots[i].scene, exact);
+        assert_true(exact >= 45);
+        if (shots[i].picture) {
+            const double peer = test_psnr(
+                picture, test_read_png(test_text("%s/pictures/%s.png", data, shots[i].picture)));
+            print_message("%s: %.1f dB against splat-transform\n", shots[i].scene, peer);
+            assert_true(peer >= 38);
+        }
+    }
+}
+
+TEST(the_demo_really_evicts_on_a_real_scene) {
+    test_succeeds(test_text("splatloom run '" SL_TEST_SOURCE
+                            "/configs/lru-vs-distance.json' --scene "
+                            "'%s/playbot/lod-meta.json' --set camera.frames=60 --set draw_frames=1 "
+                            "--set size=[160,90] --out demo",
+                            data));
+    const double first = sl_result_number(test_run("demo", 0), "counters.evicted");
+    const double second = sl_result_number(test_run("demo", 1), "counters.evicted");
+    assert_true(first > 0 && second > 0 && first != second);
+}
+
+int main(void) {
+    const char *folder = getenv("SPLATLOOM_TEST_DATA");
+    if (!folder || !*folder) {
+        print_message("skipped: SPLATLOOM_TEST_DATA does not name the folder of real scenes\n");
+        return getenv("SPLATLOOM_NO_SKIPS") ? EXIT_FAILURE : SKIPPED;
+    }
+    if (!realpath(folder, data)) {
+        perror(folder);
+        return EXIT_FAILURE;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(info_agrees_with_splat_transform),
+        cmocka_unit_test(render_agrees_with_splat_transform_and_the_reference),
+        cmocka_unit_test(the_demo_really_evicts_on_a_real_scene)};
+    return cmocka_run_group_tests(tests, test_setup, test_teardown);
+}

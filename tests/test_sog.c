@@ -1,0 +1,172 @@
+/* SOG files made here from the specification, each of two splats in a 2x2 image. */
+#include "tests/support/splats.h"
+
+#include <sys/stat.h>
+#include <webp/encode.h>
+#include <zip.h>
+
+static const char *const names[] = {"meta.json", "l.webp", "u.webp",       "s.webp",
+                                    "q.webp",    "c.webp", "palette.webp", "labels.webp"};
+
+static void write_image(const char *folder, const char *name, const uint8_t *rgba, int width,
+                        int height) {
+    uint8_t *webp;
+    const size_t size = WebPEncodeLosslessRGBA(rgba, width, height, 4 * width, &webp);
+    test_write(test_text("%s/%s", folder, name), webp, size);
+    WebPFree(webp);
+}
+
+/* Every codebook maps i to i / 100 - 1. */
+static void write_sog(const char *folder, bool with_sh, const char *members) {
+    static const uint8_t images[][16] = {{0, 255, 0, 255, 255, 0, 0, 255},
+                                         {0, 255, 128, 255, 255, 0, 0, 255},
+                                         {0, 100, 200, 255, 1, 2, 3, 255},
+                                         {255, 51, 153, 254, 0, 0, 0, 7},
+                                         {100, 150, 50, 51, 1, 1, 1, 255}};
+    (void)mkdir(folder, 0777);
+    for (uint32_t i = 0; i < COUNT(images); i++) {
+        write_image(folder, names[1 + i], images[i], 2, 2);
+    }
+    uint8_t palette[2][192][4];
+    memset(palette, 255, sizeof palette);
+    for (uint32_t i = 0; i < 9; i++) {
+        palette[1][3 + i / 3][i % 3] = (uint8_t)(110 + 10 * i);
+    }
+    write_image(folder, names[6], &palette[0][0][0], 192, 2);
+    write_image(folder, names[7], (uint8_t[16]){65, 0, 0, 255, 0, 0, 0, 255}, 2, 2);
+    const char *book = "-1";
+    for (uint32_t i = 1; i < 256; i++) {
+        book = test_text("%s,%g", book, i / 100.0 - 1);
+    }
+    const char *sh = test_json(", 'shN': {'count': 128, 'bands': 1, 'codebook': [%s],"
+                               " 'files': ['palette.webp', 'labels.webp']}",
+                               book);
+    test_write_text(test_text("%s/meta.json", folder),
+                    test_json("{%s, 'means': {'mins': [-1, 0, 0], 'maxs': [1, 2, 0],"
+                              " 'files': ['l.webp', 'u.webp']}, 'quats': {'files': ['q.webp']},"
+                              " 'scales': {'codebook': [%s], 'files': ['s.webp']},"
+                              " 'sh0': {'codebook': [%s], 'files': ['c.webp']}%s}",
+                              members, book, book, with_sh ? sh : ""));
+}
+
+#define USUAL "'version': 2, 'count': 2"
+
+static void write_zip(const char *path, const char *folder, const char *prefix) {
+    zip_t *archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    for (uint32_t i = 0; i < COUNT(names); i++) {
+        zip_source_t *source = zip_source_file(archive, test_text("%s/%s", folder, names[i]), 0, 0);
+        assert_true(zip_file_add(archive, test_text("%s%s", prefix, names[i]), source, 0) >= 0);
+    }
+    assert_int_equal(zip_close(archive), 0);
+}
+
+static void check_first_splat(const sl_splat *splat, bool with_sh) {
+    const double kept[3] = {M_SQRT1_2, -0.6 * M_SQRT1_2, 0.2 * M_SQRT1_2};
+    const double expected[] = {1 - M_E,
+                               M_E * M_E - 1,
+                               0,
+                               -1,
+                               0,
+                               1,
+                               kept[0],
+                               kept[1],
+                               sqrt(0.3),
+                               kept[2],
+                               0.5,
+                               0.5 + 0.5 * SL_SH_C0,
+                               0.5 - 0.5 * SL_SH_C0,
+                               0.2};
+    float values[COUNT(expected)];
+    memcpy(values, splat, sizeof values);
+    for (uint32_t i = 0; i < COUNT(expected); i++) {
+        CHECK_NEAR(values[i], expected[i], 1e-6);
+    }
+    for (uint32_t i = 0; i < 9; i++) {
+        CHECK_NEAR(splat->sh[i], with_sh ? 0.1 * (i + 1) : 0, 1e-6);
+    }
+}
+
+static void check_refused(const char *path, const char *message) {
+    test_splats read;
+    assert_false(test_splats_read(path, &read, &test_error));
+    assert_int_equal(test_error.status, SL_FAILED);
+    CHECK_HAS(test_error.message, message);
+}
+
+TEST(loose_and_zipped_give_the_specified_values) {
+    write_sog("loose", true, USUAL ", 'model': 'antialiased'");
+    write_zip("flat.sog", "loose", "");
+    write_zip("by hand.zip", "loose", "scene/");
+    const char *const paths[] = {"loose/meta.json", "loose", "flat.sog", "by hand.zip"};
+    for (uint32_t i = 0; i < COUNT(paths); i++) {
+        test_splats read;
+        CHECK_OK(test_splats_read(paths[i], &read, &test_error));
+        assert_true(read.count == 2 && read.sh_degree == 1 && read.antialiased);
+        check_first_splat(&read.splats[0], true);
+        /* Its quaternion has a reserved mode. */
+        assert_false(sl_splat_valid(&read.splats[1], 1));
+    }
+}
+
+#define LEAF(lods) "{'lods': {" lods "}}"
+
+TEST(streamed_sog_gives_its_finest_level_and_its_environment) {
+    write_sog("fine", true, USUAL);
+    write_sog("sky", false, "'version': 2, 'count': 1");
+    const char *const index =
+        "{'lodLevels': 2, 'environment': 'sky/meta.json', 'filenames': ['absent/meta.json', "
+        "'fine/meta.json'], 'tree': {'children': [" LEAF(
+            "'0': {'file': 1, 'offset': 0, 'count': 1}, '1': {'file': 0, 'offset': 0, 'count': "
+            "1}") "," LEAF("'0': {'file': %u, 'offset': 1, 'count': %u}") "]}}";
+    test_splats read;
+    test_write_text("lod-meta.json", test_json(index, 1, 1));
+    CHECK_OK(test_splats_read("lod-meta.json", &read, &test_error));
+    assert_true(read.count == 3 && read.sh_degree == 1);
+    check_first_splat(&read.splats[0], true);
+    check_first_splat(&read.splats[2], false);
+
+    test_write_text("lod-meta.json", test_json(index, 1, 5));
+    check_refused("lod-meta.json", "fine/meta.json: holds 2 splats, but the tree takes 6");
+    test_write_text("lod-meta.json", test_json(index, 2, 1));
+    check_refused("lod-meta.json", "a leaf has a bad file");
+    test_write_text("lod-meta.json", test_json(index, 0, 1));
+    check_refused("lod-meta.json", "absent/meta.json");
+}
+
+TEST(bad_sogs_are_refused_with_the_cause) {
+    write_sog("bad", true, "'version': 9, 'count': 2");
+    check_refused("bad", "SOG version 9");
+    write_sog("bad", true, "'version': 2, 'count': 5");
+    check_refused("bad", "too few for 5 splats");
+    write_sog("bad", true, "'version': 2, 'count': 1e12");
+    check_refused("bad", "out of range");
+    write_sog("bad", true, USUAL ",");
+    check_refused("bad", "line 1, column");
+    write_sog("bad", true, USUAL);
+    assert_int_equal(remove("bad/q.webp"), 0);
+    check_refused("bad", "q.webp: No such file");
+}
+
+TEST(cut_at_any_length_they_are_refused) {
+    write_sog("cut", true, USUAL);
+    write_zip("cut.sog", "cut", "");
+    const char *const cases[][2] = {
+        {"cut.sog", "cut.sog"}, {"cut/s.webp", "cut"}, {"cut/palette.webp", "cut"}};
+    for (uint32_t i = 0; i < COUNT(cases); i++) {
+        size_t size;
+        const char *bytes = test_read(cases[i][0], &size);
+        /* A WebP may end in a byte of padding, and its decoder can do without one more. */
+        for (size_t length = 0; length + (i > 0 ? 2 : 0) < size; length++) {
+            test_splats read;
+            test_write(cases[i][0], bytes, length);
+            CHECK(!test_splats_read(cases[i][1], &read, &test_error),
+                  "%s was read with %zu of %zu bytes", cases[i][0], length, size);
+        }
+        test_write(cases[i][0], bytes, size);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(loose_and_zipped_give_the_specified_values),
+          cmocka_unit_test(streamed_sog_gives_its_finest_level_and_its_environment),
+          cmocka_unit_test(bad_sogs_are_refused_with_the_cause),
+          cmocka_unit_test(cut_at_any_length_they_are_refused))
