@@ -4,8 +4,8 @@ add_library(sl_app STATIC
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_headless PkgConfig::PNG resolv)
 sl_embed(sl_app ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
 
-add_executable(sl_command main.c cmd_info.c cmd_plugin.c cmd_render.c cmd_run.c)
-target_link_libraries(sl_command PRIVATE sl_app)
+add_executable(sl_command main.c cmd_info.c cmd_pack.c cmd_plugin.c cmd_render.c cmd_run.c)
+target_link_libraries(sl_command PRIVATE sl_app sl_formats)
 add_dependencies(sl_command sl_plugins)
 set_target_properties(sl_command PROPERTIES OUTPUT_NAME splatloom
                                             INSTALL_RPATH "$ORIGIN/${SL_BIN_TO_LIB}")

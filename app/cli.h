@@ -37,14 +37,15 @@ typedef struct sl_command {
     bool (*run)(sl_app *app, const sl_arguments *arguments, sl_error *error);
 } sl_command;
 
-extern const sl_command sl_run_command, sl_render_command, sl_info_command, sl_plugin_command;
+extern const sl_command sl_run_command, sl_render_command, sl_info_command, sl_pack_command,
+    sl_plugin_command;
 
 #define SL_SET_OPTION                                                                              \
     { "set", "KEY=VALUE", "change a setting: a dotted key, and a JSON value or bare string" }
 
 #define SL_SCENE_HELP                                                                              \
     "SCENE is a binary PLY, a .splat, a SOG (.sog, meta.json or their folder), a streamed SOG\n"   \
-    "(lod-meta.json), or synthetic:museum[?splats=N&seed=N].\n"
+    "(lod-meta.json), a .loom, or synthetic:museum[?splats=N&seed=N].\n"
 
 /* Prints and deletes `json`, which is NULL if memory ran out. */
 bool sl_print_json(cJSON *json, sl_error *error);

@@ -67,8 +67,13 @@ static bool apply_options(sl_experiment *experiment, const shot *wanted, sl_erro
     cJSON *top = cJSON_IsObject(variant) ? variant : document;
     cJSON_DeleteItemFromObjectCaseSensitive(document, "sweep");
     const bool has_budget = sl_json_get(document, "budget") || sl_json_get(top, "budget");
-    return (has_budget || (sl_config_set(top, "budget=100%", error) &&
-                           sl_config_set(top, "working_share=1", error))) &&
+    const bool is_limited = has_budget || sl_json_get(document, "detail") ||
+                            sl_json_get(top, "detail") || sl_json_get(document, "max_splats") ||
+                            sl_json_get(top, "max_splats");
+    cJSON_DeleteItemFromObjectCaseSensitive(variant, "scene");
+    return (has_budget || sl_config_set(top, "budget=100TB", error)) &&
+           (is_limited || sl_config_set(top, "detail=0", error)) &&
+           sl_config_set(top, "prefetch=none", error) &&
            (!wanted->given[UP] ||
             sl_config_give(top, "camera.up", cJSON_CreateDoubleArray(wanted->values[UP], 3),
                            error)) &&
@@ -94,7 +99,7 @@ static sl_camera aim(const sl_setup *setup, const sl_scene_info *scene, const sh
 }
 
 static bool draw(const sl_setup *setup, sl_scene *scene, const shot *wanted, sl_buffer *png,
-                 sl_error *error) {
+                 uint32_t *lost_tiles, sl_error *error) {
     sl_frame frame = {.camera = aim(setup, sl_scene_describe(scene), wanted)};
     uint64_t demand_bytes;
     sl_session *session =
@@ -107,12 +112,12 @@ static bool draw(const sl_setup *setup, sl_scene *scene, const shot *wanted, sl_
     const bool ok = session && sl_picture_take(&picture, session, &frame, &report, error) &&
                     sl_picture_png(&picture, png, error);
     if (ok && report.state == SL_BUDGET_DEGRADED) {
-        sl_note("%s: the farthest %s in view did not fit, and is left out",
-                sl_budget_state_name(report.state),
+        sl_note("%s: %s more would give the detail asked for", sl_budget_state_name(report.state),
                 sl_bytes_label((double)report.left_out_bytes).text);
     } else if (ok && report.splats == 0) {
         sl_note("no splat is in view; `splatloom info` shows where the scene lies");
     }
+    *lost_tiles = ok ? report.unloadable_tiles : 0;
     free(picture.rgb);
     sl_session_destroy(session);
     return ok;
@@ -135,8 +140,10 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
     const sl_setup *setup = ok ? &experiment.runs[0].setup : NULL;
     sl_scene *scene = ok ? sl_scene_open(setup->settings, arguments->operand, false, error) : NULL;
     sl_buffer png = {0};
-    ok = scene && draw(setup, scene, &wanted, &png, error) &&
-         sl_output_write(folder, &(sl_output){sl_path_name(out), &png}, 1, error);
+    uint32_t lost_tiles = 0;
+    ok = scene && draw(setup, scene, &wanted, &png, &lost_tiles, error) &&
+         sl_output_write(folder, &(sl_output){sl_path_name(out), &png}, 1, error) &&
+         (lost_tiles == 0 || sl_explain_unloadable(lost_tiles, error));
     sl_buffer_free(&png);
     sl_scene_destroy(scene);
     sl_experiment_free(&experiment);
@@ -148,7 +155,8 @@ const sl_command sl_render_command = {
     "render",
     "SCENE",
     "Draw one picture of a scene.",
-    "It waits for all loading and, unless `budget` or `max_splats` is set, draws every splat.\n"
+    "It waits for all loading and, unless `budget`, `detail` or `max_splats` is set, draws every\n"
+    "splat. "
     "Coordinates are the file's own. Near is 0.1, far unlimited and the background black, unless\n"
     "camera.near, camera.far or background is set.\n\n" SL_SCENE_HELP,
     options,

@@ -56,7 +56,7 @@ static bool save(const char *folder, const sl_experiment *experiment, const cJSO
                                {"report.html", &html},
                                {"results.json", &json}};
     ok = ok && sl_buffer_close(&json, error) && sl_buffer_close(&html, error) &&
-         sl_trace_close(trace, error) && sl_output_write(folder, files, 4, error);
+         sl_output_write(folder, files, 4, error);
     sl_buffer_free(&html);
     sl_buffer_free(&json);
     cJSON_free(text);
@@ -67,8 +67,9 @@ static bool all_passed(const sl_experiment *experiment, const cJSON *results, sl
     const cJSON *run = sl_json_get(results, "runs")->child;
     for (uint32_t i = 0; run; i++, run = run->next) {
         if (*sl_result_text(run, "failed_check")) {
-            return SL_FAIL(error, "%s failed a check: %s", sl_run_label(experiment, i),
-                           sl_result_text(run, "failed_check"));
+            return SL_FAIL(error, "%s%s%s failed a check: %s", experiment->runs[i].variant,
+                           *experiment->runs[i].cell_text ? " at " : "",
+                           experiment->runs[i].cell_text, sl_result_text(run, "failed_check"));
         }
     }
     return true;
@@ -79,7 +80,7 @@ static bool run_all(sl_app *app, const sl_experiment *experiment, const char *ou
     sl_runner runner = {.app = app};
     sl_run_result *runs = calloc(experiment->run_count, sizeof *runs);
     bool ok = (runs || SL_NO_MEMORY(error)) && sl_output_check(out ? out : "results", error) &&
-              sl_trace_open(&runner.trace, error);
+              sl_runner_check(experiment, error) && sl_trace_open(&runner.trace, error);
     for (uint32_t i = 0; ok && i < experiment->run_count; i++) {
         ok = sl_runner_run(&runner, experiment, i, &runs[i], error);
     }

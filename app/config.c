@@ -4,6 +4,7 @@
 
 #include <splatloom/splatloom.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MAX_KEY = 256 };
 
@@ -17,10 +18,10 @@ static bool is_kind(const char *key) {
 }
 
 /* `key` is dotted, and starts with a dot. */
-static bool names_file(const char *key, const char *value) {
+static bool names_file(const char *key, const char *value, const char *as_path) {
     const char *last = strrchr(key, '.') + 1;
     if (strcmp(last, "scene") == 0) {
-        return *value && !sl_source_has_scheme(value);
+        return *value && (!sl_source_has_scheme(value) || access(as_path, F_OK) == 0);
     }
     if (sl_text_ends_with(key, ".camera.path")) {
         return strpbrk(value, "./") != NULL;
@@ -29,9 +30,10 @@ static bool names_file(const char *key, const char *value) {
 }
 
 static bool rebase_paths(cJSON *item, const char *key, const char *config_path) {
-    if (cJSON_IsString(item) && names_file(key, item->valuestring)) {
+    if (cJSON_IsString(item)) {
         char *path = sl_path_beside(config_path, item->valuestring);
-        const bool ok = path && cJSON_SetValuestring(item, path);
+        const bool ok =
+            path && (!names_file(key, item->valuestring, path) || cJSON_SetValuestring(item, path));
         free(path);
         return ok;
     }
@@ -46,11 +48,65 @@ static bool rebase_paths(cJSON *item, const char *key, const char *config_path) 
     return true;
 }
 
+static bool spells_out(const cJSON *object, const char *key) {
+    for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
+         item = item->next) {
+        const size_t length = strlen(item->string);
+        if (strncmp(item->string, key, length) == 0 &&
+            (!key[length] || (key[length] == '.' && spells_out(item, key + length + 1)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Gives an object one spelling, so that a later --set finds every key where it looks. */
+static cJSON *without_dots(const cJSON *object, sl_error *error) {
+    cJSON *plain = cJSON_CreateObject();
+    bool ok = plain || SL_NO_MEMORY(error);
+    /* A plugin's name goes first wherever it stands, or it would replace its own parameters. */
+    for (uint32_t dotted = 0; dotted < 2; dotted++) {
+        for (const cJSON *item = object->child; ok && item; item = item->next) {
+            if ((strchr(item->string, '.') != NULL) != dotted) {
+                continue;
+            }
+            ok =
+                (!dotted || !spells_out(plain, item->string) ||
+                 SL_REFUSE(error, "%s: is given twice, once with a dot; keep one", item->string)) &&
+                (cJSON_GetArraySize(plain) < MAX_KEY ||
+                 SL_REFUSE(error, "an object has more than the limit of %d keys", MAX_KEY)) &&
+                sl_config_put(plain, item->string, item, error);
+        }
+    }
+    if (!ok) {
+        cJSON_Delete(plain);
+    }
+    return ok ? plain : NULL;
+}
+
+static bool remove_dots(cJSON **config, sl_error *error) {
+    cJSON *plain = without_dots(*config, error);
+    cJSON_Delete(*config);
+    *config = plain;
+    cJSON *variants = sl_json_get(plain, "variants");
+    bool ok = plain != NULL;
+    for (cJSON *variant = cJSON_IsArray(variants) ? variants->child : NULL; ok && variant;
+         variant = variant->next) {
+        if (cJSON_IsObject(variant)) {
+            cJSON *same = without_dots(variant, error);
+            ok = same && cJSON_ReplaceItemViaPointer(variants, variant, same);
+            variant = ok ? same : variant;
+        }
+    }
+    return ok;
+}
+
 cJSON *sl_config_load(const char *path, sl_error *error) {
     cJSON *config = path ? sl_json_load(path, error) : cJSON_CreateObject();
     bool ok = config || (!path && SL_NO_MEMORY(error));
     ok = ok && (cJSON_IsObject(config) ||
                 SL_REFUSE(error, "must be a JSON object such as {\"scene\": \"garden.ply\"}"));
+    ok = ok && remove_dots(&config, error);
     ok = ok && (!path || rebase_paths(config, "", path) || SL_NO_MEMORY(error));
     if (ok) {
         return config;
@@ -154,9 +210,13 @@ bool sl_config_mentions(const cJSON *layer, const char *key, size_t length) {
         if (strncmp(item->string, key, own < length ? own : length) != 0) {
             continue;
         }
+        /* Naming a plugin replaces all its parameters. */
+        const bool names_plugin =
+            is_kind(item->string) && (!cJSON_IsObject(item) || sl_json_get(item, "plugin"));
         if (own >= length
                 ? own == length || item->string[length] == '.'
-                : key[own] == '.' && sl_config_mentions(item, key + own + 1, length - own - 1)) {
+                : key[own] == '.' &&
+                      (names_plugin || sl_config_mentions(item, key + own + 1, length - own - 1))) {
             return true;
         }
     }

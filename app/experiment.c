@@ -162,7 +162,9 @@ static void note_shadowed(const sl_experiment *experiment, const cJSON *item, co
         shadowed = shadowed || sl_config_mentions(variant, key, strlen(key));
     }
     if (shadowed) {
-        sl_note("%s from the command line is replaced where a variant or the sweep sets it", key);
+        sl_note("%s from the command line is replaced where a variant or the sweep sets it, or "
+                "names its plugin; variants.N.%s reaches one variant",
+                key, key);
     }
 }
 

@@ -2,9 +2,10 @@
 #include "base/suggest.h"
 
 #include <getopt.h>
+#include <signal.h>
 
-static const sl_command *const commands[] = {&sl_run_command, &sl_render_command, &sl_info_command,
-                                             &sl_plugin_command, NULL};
+static const sl_command *const commands[] = {&sl_run_command,  &sl_render_command, &sl_info_command,
+                                             &sl_pack_command, &sl_plugin_command, NULL};
 
 static void print_overview(FILE *out) {
     (void)fputs("splatloom streams and draws Gaussian splat scenes within a memory budget, and "
@@ -154,6 +155,8 @@ int main(int argc, char **argv) {
         print_overview(stderr);
         return SL_BAD_SETTINGS;
     }
+    /* A limit on file size is then an error that is reported, like a full disk. */
+    (void)signal(SIGXFSZ, SIG_IGN);
     sl_error error = {SL_FAILED, ""};
     const bool ok = dispatch(argc - 1, argv + 1, &error);
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);

@@ -1,8 +1,9 @@
 #include "app/output.h"
 
+#include "base/file.h"
+
 #include <assert.h>
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,6 +13,11 @@
 bool sl_buffer_open(sl_buffer *buffer, sl_error *error) {
     buffer->stream = open_memstream(&buffer->data, &buffer->size);
     return buffer->stream || SL_NO_MEMORY(error);
+}
+
+bool sl_buffer_spool(sl_buffer *buffer, sl_error *error) {
+    buffer->stream = tmpfile();
+    return buffer->stream || SL_FAIL(error, "cannot make a temporary file: %s", strerror(errno));
 }
 
 bool sl_buffer_close(sl_buffer *buffer, sl_error *error) {
@@ -29,28 +35,20 @@ void sl_buffer_free(sl_buffer *buffer) {
     *buffer = (sl_buffer){0};
 }
 
-/* Goes up to the nearest folder that exists, and with `make` creates the others on the way back. */
-static bool reach_folder(const char *folder, bool make, sl_error *error) {
-    struct stat status;
-    if (stat(folder, &status) == 0) {
-        errno = ENOTDIR;
-        return (S_ISDIR(status.st_mode) && access(folder, W_OK | X_OK) == 0) ||
-               SL_FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
-    }
-    const int cause = errno;
-    char copy[PATH_MAX];
-    (void)snprintf(copy, sizeof copy, "%s", folder);
-    const char *parent = dirname(copy);
-    if (cause != ENOENT || strcmp(parent, folder) == 0) {
-        return SL_FAIL(error, "cannot write in %s: %s", folder, strerror(cause));
-    }
-    return reach_folder(parent, make, error) &&
-           (!make || mkdir(folder, 0777) == 0 || errno == EEXIST ||
-            SL_FAIL(error, "cannot make %s: %s", folder, strerror(errno)));
+bool sl_output_check(const char *folder, sl_error *error) {
+    return sl_folder_reach(folder, 0, error);
 }
 
-bool sl_output_check(const char *folder, sl_error *error) {
-    return reach_folder(folder, false, error);
+static bool write_contents(const sl_buffer *contents, FILE *file) {
+    if (!contents->stream) {
+        return fwrite(contents->data, 1, contents->size, file) == contents->size;
+    }
+    bool ok = fseek(contents->stream, 0, SEEK_SET) == 0;
+    char block[1 << 16];
+    for (size_t size; ok && (size = fread(block, 1, sizeof block, contents->stream)) > 0;) {
+        ok = fwrite(block, 1, size, file) == size;
+    }
+    return ok && !ferror(contents->stream);
 }
 
 static bool write_file(const char *path, const sl_buffer *contents) {
@@ -58,8 +56,8 @@ static bool write_file(const char *path, const sl_buffer *contents) {
     if (!file) {
         return false;
     }
-    const bool written = fwrite(contents->data, 1, contents->size, file) == contents->size &&
-                         fflush(file) == 0 && fsync(fileno(file)) == 0;
+    const bool written =
+        write_contents(contents, file) && fflush(file) == 0 && fsync(fileno(file)) == 0;
     return fclose(file) == 0 && written;
 }
 
@@ -78,14 +76,13 @@ static void hold_signal(int number) { held_signal = number; }
 
 bool sl_output_write(const char *folder, const sl_output *files, uint32_t count, sl_error *error) {
     assert(count <= SL_MAX_OUTPUTS);
-    /* An interruption waits until no temporary file is left. A file size limit becomes an error. */
+    /* An interruption waits until no temporary file is left. */
     void (*const on_interrupt)(int) = signal(SIGINT, hold_signal);
     void (*const on_terminate)(int) = signal(SIGTERM, hold_signal);
-    (void)signal(SIGXFSZ, SIG_IGN);
 
     char paths[SL_MAX_OUTPUTS][PATH_MAX + NAME_MAX];
     char temporaries[SL_MAX_OUTPUTS][PATH_MAX + NAME_MAX];
-    bool ok = reach_folder(folder, true, error);
+    bool ok = sl_folder_reach(folder, 0777, error);
     uint32_t begun = 0;
     for (; ok && begun < count; begun++) {
         (void)snprintf(paths[begun], sizeof *paths, "%s/%s", folder, files[begun].name);

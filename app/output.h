@@ -14,6 +14,9 @@ typedef struct sl_buffer {
 
 bool sl_buffer_open(sl_buffer *buffer, sl_error *error);
 bool sl_buffer_close(sl_buffer *buffer, sl_error *error); /* makes `data` and `size` valid */
+
+/* Opens one that gathers in a temporary file, for logs that grow with a run. It is never closed. */
+bool sl_buffer_spool(sl_buffer *buffer, sl_error *error);
 void sl_buffer_free(sl_buffer *buffer);
 
 enum { SL_MAX_OUTPUTS = 4 };

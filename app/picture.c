@@ -19,16 +19,25 @@ bool sl_picture_read(sl_picture *picture, sl_session *session, const sl_camera *
 
 bool sl_explain_unsatisfiable(const sl_frame_report *report, sl_error *error) {
     return SL_FAIL(error,
-                   "%s: not even the nearest tile fits; that takes a budget of %" PRIu64
-                   " bytes (%s) and max_splats of %u",
+                   "%s: not even the coarsest level fits; that takes a budget of %" PRIu64
+                   " bytes (%s) and max_splats of %" PRIu64,
                    sl_budget_state_name(report->state), report->smallest_budget_bytes,
                    sl_bytes_label((double)report->smallest_budget_bytes).text,
                    report->smallest_max_splats);
 }
 
+bool sl_explain_unloadable(uint32_t tiles, sl_error *error) {
+    return SL_FAIL(
+        error,
+        "%u tile%s in view could not be loaded: the data is missing or corrupt, or every "
+        "try failed. Coarser tiles were drawn where there are any",
+        tiles, tiles == 1 ? "" : "s");
+}
+
 bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
                      sl_frame_report *report, sl_error *error) {
     frame->skip_drawing = true;
+    /* Where tiles are lost, the stand-ins come nearer to them with each frame that has events. */
     do {
         frame->time_s += WAIT_STEP_S;
         if (!sl_session_frame(session, frame, report, error)) {
@@ -38,14 +47,10 @@ bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
         if (!sl_counters_check(&summary.counters, error)) {
             return false;
         }
-    } while (report->loading_tiles > 0);
+    } while (report->loading_tiles > 0 ||
+             (report->unloadable_tiles > 0 && report->event_count > 0));
     if (report->state == SL_BUDGET_UNSATISFIABLE) {
         return sl_explain_unsatisfiable(report, error);
-    }
-    if (report->unloadable_tiles > 0) {
-        return SL_FAIL(error,
-                       "%u tiles in view could not be loaded: their data is missing or corrupt",
-                       report->unloadable_tiles);
     }
     frame->skip_drawing = false;
     return sl_session_frame(session, frame, report, error) &&

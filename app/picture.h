@@ -21,8 +21,10 @@ bool sl_picture_read(sl_picture *picture, sl_session *session, const sl_camera *
 bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
                      sl_frame_report *report, sl_error *error);
 
-/* The error for a report whose state is SL_BUDGET_UNSATISFIABLE. Always false. */
+/* The errors for a report with the state SL_BUDGET_UNSATISFIABLE, and with unloadable_tiles. Always
+ * false. */
 bool sl_explain_unsatisfiable(const sl_frame_report *report, sl_error *error);
+bool sl_explain_unloadable(uint32_t tiles, sl_error *error);
 
 bool sl_picture_png(const sl_picture *picture, sl_buffer *png, sl_error *error);
 

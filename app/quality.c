@@ -11,8 +11,9 @@ enum { WINDOW = 8, WINDOW_STEP = 4 };
 static cJSON *reference_config(const sl_setup *setup, sl_error *error) {
     static const char *const kept[] = {"background", "threads"};
     cJSON *config = sl_setup_defaults();
-    bool ok = (config || SL_NO_MEMORY(error)) && sl_config_set(config, "budget=100%", error) &&
-              sl_config_set(config, "working_share=1", error);
+    bool ok = (config || SL_NO_MEMORY(error)) && sl_config_set(config, "budget=100TB", error) &&
+              sl_config_set(config, "detail=0", error) &&
+              sl_config_set(config, "prefetch=none", error);
     for (uint32_t i = 0; ok && i < sizeof kept / sizeof *kept; i++) {
         const cJSON *value = sl_json_get(setup->config, kept[i]);
         ok = !value || sl_config_put(config, kept[i], value, error);

@@ -126,7 +126,9 @@ static cJSON *memory_json(const sl_scene *scene, const sl_summary *summary,
                      put_number(json, "peak_demand_bytes", (double)measures->peak_demand_bytes) &&
                      put_number(json, "scratch_bytes", (double)summary->scratch_bytes) &&
                      put_number(json, "gpu_bytes", (double)summary->gpu_bytes) &&
-                     put_number(json, "adapter_bytes", (double)summary->adapter_bytes));
+                     put_number(json, "adapter_bytes", (double)summary->adapter_bytes) &&
+                     put_number(json, "process_rss_bytes",
+                                measures->peak_rss_bytes ? (double)measures->peak_rss_bytes : NAN));
 }
 
 static cJSON *quality_json(const sl_quality *quality) {
@@ -144,8 +146,7 @@ static bool passes_checks(const sl_counters *counters, const sl_measures *measur
     return sl_counters_check(counters, error) &&
            (!counters->unsatisfiable_frames ||
             sl_explain_unsatisfiable(&measures->unsatisfiable, error)) &&
-           (!measures->lost_tiles ||
-            SL_FAIL(error, "tiles in view could not be loaded: their data is missing or corrupt"));
+           (!measures->lost_tiles || sl_explain_unloadable(measures->lost_tiles, error));
 }
 
 cJSON *sl_results_run(const sl_run_plan *plan, const sl_scene *scene, const sl_session *session,
@@ -215,6 +216,7 @@ static cJSON *comparison_json(const cJSON *runs, uint32_t baseline_index, uint32
     cJSON *json = cJSON_CreateObject();
     bool ok = put_text(json, "baseline", sl_json_get(baseline, "variant")->valuestring) &&
               put_text(json, "variant", sl_json_get(run, "variant")->valuestring) &&
+              sl_json_put(json, "sweep", cJSON_Duplicate(sl_json_get(run, "sweep"), true)) &&
               put_number(json, "baseline_run", baseline_index) && put_number(json, "run", index) &&
               cJSON_AddBoolToObject(json, "same_demand", sl_same_demand(baseline, run));
     cJSON *differences = cJSON_AddObjectToObject(json, "differences");

@@ -15,7 +15,8 @@ typedef struct sl_measures {
     uint64_t peak_demand_bytes;
     sl_quality quality;
     sl_frame_report unsatisfiable; /* the worst such frame, or zeroes */
-    bool lost_tiles;
+    uint32_t lost_tiles;           /* the most in a frame */
+    uint64_t peak_rss_bytes;
 } sl_measures;
 
 /* Each of these returns NULL without memory. */

@@ -1,10 +1,13 @@
 #include "app/runner.h"
 
 #include "app/results.h"
+#include "base/file.h"
 #include "base/stopwatch.h"
 
+#include <errno.h>
 #include <splatloom/raster.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct run {
     const sl_setup *setup;
@@ -110,7 +113,9 @@ static void record(run *job, double time_s, const sl_frame_report *report, sl_ru
     if (report->smallest_budget_bytes > measures->unsatisfiable.smallest_budget_bytes) {
         measures->unsatisfiable = *report;
     }
-    measures->lost_tiles |= report->unloadable_tiles > 0;
+    if (report->unloadable_tiles > measures->lost_tiles) {
+        measures->lost_tiles = report->unloadable_tiles;
+    }
 
     const uint32_t frames = job->setup->frames;
     const uint64_t points = frames < SL_CHART_POINTS ? frames : SL_CHART_POINTS;
@@ -153,7 +158,10 @@ static bool play(sl_runner *runner, run *job, sl_run_result *result, sl_error *e
         }
         drawn += draw;
         record(job, frame.time_s, &report, result);
-        sl_trace_frame(&runner->trace, frame.time_s, &report);
+        const uint64_t rss_bytes = sl_trace_frame(&runner->trace, frame.time_s, &report);
+        if (rss_bytes > job->measures.peak_rss_bytes) {
+            job->measures.peak_rss_bytes = rss_bytes;
+        }
         if (judged < job->judged_count && judged_frame(job, judged) == i) {
             /* The wall clock stands still while a picture is judged. */
             const double pause_ms = sl_now_ms();
@@ -165,6 +173,28 @@ static bool play(sl_runner *runner, run *job, sl_run_result *result, sl_error *e
     }
     sl_session_close(job->session);
     return true;
+}
+
+static bool check_setup(const sl_setup *setup, sl_error *error) {
+    if (!sl_source_has_scheme(setup->scene) && access(setup->scene, R_OK) != 0) {
+        return SL_FAIL(error, "%s: %s", setup->scene, strerror(errno));
+    }
+    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
+        sl_instance *instance = sl_instance_create(setup->settings, kind, error);
+        if (!instance) {
+            return false;
+        }
+        sl_instance_destroy(instance);
+    }
+    return true;
+}
+
+bool sl_runner_check(const sl_experiment *experiment, sl_error *error) {
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < experiment->run_count; i++) {
+        ok = check_setup(&experiment->runs[i].setup, error);
+    }
+    return ok;
 }
 
 bool sl_runner_run(sl_runner *runner, const sl_experiment *experiment, uint32_t index,

@@ -32,6 +32,9 @@ typedef struct sl_runner {
     sl_references references;
 } sl_runner;
 
+/* Finds out now what would otherwise end a later run: a missing file, driver or instruction set. */
+bool sl_runner_check(const sl_experiment *experiment, sl_error *error);
+
 /* A check that fails is in the result, and is no failure of this call. */
 bool sl_runner_run(sl_runner *runner, const sl_experiment *experiment, uint32_t index,
                    sl_run_result *result, sl_error *error);

@@ -29,8 +29,9 @@ static const sl_param camera_params[CAMERA_PARAM_COUNT + 1] = {
 };
 
 cJSON *sl_setup_defaults(void) {
-    return cJSON_Parse("{\"eviction\": \"lru\", \"prefetch\": \"none\", \"culling\": \"cpu-simd\","
-                       " \"sorting\": \"radix\", \"raster\": \"gl-instanced\"}");
+    return cJSON_Parse(
+        "{\"eviction\": \"lru\", \"prefetch\": \"motion\", \"culling\": \"cpu-simd\","
+        " \"sorting\": \"radix\", \"raster\": \"gl-instanced\"}");
 }
 
 static bool read_size(sl_setup *setup, sl_error *error) {
@@ -103,7 +104,12 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
 
 bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error) {
     *setup = (sl_setup){.config = config, .resolved = cJSON_CreateObject()};
-    char *text = setup->resolved ? cJSON_PrintUnformatted(config) : NULL;
+    /* File names need not be UTF-8, as the core's JSON must. */
+    cJSON *for_core = setup->resolved ? cJSON_Duplicate(config, true) : NULL;
+    cJSON_DeleteItemFromObjectCaseSensitive(for_core, "scene");
+    cJSON_DeleteItemFromObjectCaseSensitive(for_core, "camera");
+    char *text = for_core ? cJSON_PrintUnformatted(for_core) : NULL;
+    cJSON_Delete(for_core);
     if (!text) {
         return SL_NO_MEMORY(error);
     }

@@ -78,7 +78,9 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
             say(out, write, "%s FAILED a check: %s.", label, sl_result_text(run, "failed_check"));
         }
         if (sl_result_number(run, "counters.degraded_frames") > 0) {
-            say(out, write, "%s was BUDGET_DEGRADED in %.0f frames: up to %s in view was left out.",
+            say(out, write,
+                "%s was BUDGET_DEGRADED in %.0f frames: the detail asked for would have taken up "
+                "to %s more.",
                 label, sl_result_number(run, "counters.degraded_frames"),
                 sl_bytes_label(sl_result_number(run, "counters.peak_left_out_bytes")).text);
         }
@@ -90,7 +92,7 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
         }
     }
     if (!evicted) {
-        say(out, write, "Nothing was evicted: the budget holds all that the path needs.");
+        say(out, write, "Nothing was evicted, so eviction policies cannot differ here.");
     }
     if (has_link) {
         say(out, write, "Load times come from the link model; they are not measured.");

@@ -1,16 +1,20 @@
 #include "app/trace.h"
 
+#include "base/file.h"
 #include "base/json.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 bool sl_trace_open(sl_trace *trace, sl_error *error) {
-    if (!sl_buffer_open(&trace->frames, error) || !sl_buffer_open(&trace->events, error)) {
+    if (!sl_buffer_spool(&trace->frames, error) || !sl_buffer_spool(&trace->events, error)) {
         return false;
     }
     (void)fputs("run,variant,frame,time_s,epoch,state,wanted_bytes,left_out_bytes,missing_bytes,"
                 "reserved_bytes,resident_bytes,releasing_bytes,wanted_tiles,prefetch_tiles,"
-                "resident_tiles,splats,drawn",
+                "resident_tiles,stand_in_tiles,hole,splats,drawn,rss_bytes",
                 trace->frames.stream);
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         (void)fprintf(trace->frames.stream, ",%s_ms", sl_stage_name(stage));
@@ -44,7 +48,16 @@ static void write_csv_text(FILE *out, const char *text) {
     (void)fputs(quoted ? "\"" : "", out);
 }
 
-static void write_row(const sl_trace *trace, double time_s, const sl_frame_report *report) {
+static uint64_t resident_bytes(void) {
+    char text[128] = "";
+    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    const bool known = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0;
+    sl_close(&descriptor);
+    return known ? strtoull(strchrnul(text, ' '), NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+static void write_row(const sl_trace *trace, double time_s, const sl_frame_report *report,
+                      uint64_t rss_bytes) {
     FILE *out = trace->frames.stream;
     (void)fprintf(out, "%u,", trace->run);
     write_csv_text(out, trace->variant);
@@ -59,11 +72,14 @@ static void write_row(const sl_trace *trace, double time_s, const sl_frame_repor
                                 report->wanted_tiles,
                                 report->prefetch_tiles,
                                 report->resident_tiles,
+                                report->stand_in_tiles,
+                                report->has_hole,
                                 report->splats,
                                 report->drawn};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         (void)fprintf(out, ",%" PRIu64, numbers[i]);
     }
+    (void)fprintf(out, rss_bytes ? ",%" PRIu64 : ",", rss_bytes);
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         (void)fprintf(out, isnan(report->stage_ms[stage]) ? "," : ",%.4f", report->stage_ms[stage]);
     }
@@ -77,9 +93,29 @@ static void begin_event(const sl_trace *trace, uint64_t frame, uint64_t epoch, c
                   trace->run, trace->variant_json, frame, epoch, name);
 }
 
-void sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *report) {
+static void write_event(const sl_trace *trace, const sl_event *event) {
     FILE *out = trace->events.stream;
-    write_row(trace, time_s, report);
+    begin_event(trace, event->frame, event->epoch, sl_event_name(event->type));
+    (void)fprintf(out, ",\"tile\":%u,\"bytes\":%" PRIu64, event->tile, event->bytes);
+    char *reason = event->reason ? json_string(event->reason) : NULL;
+    if (reason) {
+        const char *key = event->type == SL_EVENT_EVICTED   ? "policy"
+                          : event->type == SL_EVENT_DROPPED ? "gate"
+                                                            : "cause";
+        (void)fprintf(out, ",\"%s\":%s", key, reason);
+    }
+    cJSON_free(reason);
+    if (event->type == SL_EVENT_ADMITTED && event->evicted_frame > 0) {
+        (void)fprintf(out, ",\"frames_since_eviction\":%" PRIu64,
+                      event->frame - event->evicted_frame);
+    }
+    (void)fputs("}\n", out);
+}
+
+uint64_t sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *report) {
+    FILE *out = trace->events.stream;
+    const uint64_t rss_bytes = resident_bytes();
+    write_row(trace, time_s, report, rss_bytes);
     if (report->state != trace->state) {
         begin_event(trace, report->frame, report->epoch, "state");
         (void)fprintf(out, ",\"state\":\"%s\",\"left_out_bytes\":%" PRIu64 "}\n",
@@ -88,23 +124,11 @@ void sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *repor
     }
     for (uint32_t i = 0; i < report->event_count; i++) {
         const sl_event *event = &report->events[i];
-        if (event->type == SL_EVENT_WANTED || event->type == SL_EVENT_LEFT) {
-            continue;
+        if (event->type != SL_EVENT_WANTED && event->type != SL_EVENT_LEFT) {
+            write_event(trace, event);
         }
-        begin_event(trace, event->frame, event->epoch, sl_event_name(event->type));
-        (void)fprintf(out, ",\"tile\":%u,\"bytes\":%" PRIu64, event->tile, event->bytes);
-        char *reason = event->reason ? json_string(event->reason) : NULL;
-        if (reason) {
-            (void)fprintf(out, ",\"%s\":%s", event->type == SL_EVENT_EVICTED ? "policy" : "gate",
-                          reason);
-        }
-        cJSON_free(reason);
-        (void)fputs("}\n", out);
     }
-}
-
-bool sl_trace_close(sl_trace *trace, sl_error *error) {
-    return sl_buffer_close(&trace->frames, error) && sl_buffer_close(&trace->events, error);
+    return rss_bytes;
 }
 
 void sl_trace_free(sl_trace *trace) {

@@ -17,8 +17,9 @@ typedef struct sl_trace {
 
 bool sl_trace_open(sl_trace *trace, sl_error *error);
 bool sl_trace_begin_run(sl_trace *trace, uint32_t run, const char *variant, sl_error *error);
-void sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *report);
-bool sl_trace_close(sl_trace *trace, sl_error *error);
+
+/* Returns the process's resident memory, which it also writes; 0 if that cannot be read. */
+uint64_t sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *report);
 void sl_trace_free(sl_trace *trace);
 
 #endif

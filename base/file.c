@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -62,6 +64,64 @@ char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error 
         return NULL;
     }
     return text;
+}
+
+static bool transfer(int descriptor, uint8_t *data, size_t size, uint64_t offset, bool writing) {
+    for (size_t done = 0; done < size;) {
+        const off_t at = (off_t)(offset + done);
+        const ssize_t step = writing ? pwrite(descriptor, data + done, size - done, at)
+                                     : pread(descriptor, data + done, size - done, at);
+        errno = step == 0 ? ENODATA : errno;
+        if (step <= 0 && errno != EINTR) {
+            return false;
+        }
+        done += step > 0 ? (size_t)step : 0;
+    }
+    return true;
+}
+
+bool sl_read_at(int descriptor, void *data, size_t size, uint64_t offset) {
+    return transfer(descriptor, data, size, offset, false);
+}
+
+bool sl_write_at(int descriptor, const void *data, size_t size, uint64_t offset) {
+    return transfer(descriptor, (void *)data, size, offset, true);
+}
+
+void sl_close(int *descriptor) {
+    if (*descriptor >= 0) {
+        close(*descriptor);
+    }
+    *descriptor = -1;
+}
+
+bool sl_scratch_file(const char *beside, int *descriptor, sl_error *error) {
+    char *path = sl_path_beside(beside, ".splatloom-XXXXXX");
+    *descriptor = path ? mkostemp(path, O_CLOEXEC) : -1;
+    const bool ok =
+        (*descriptor >= 0 && unlink(path) == 0) ||
+        SL_FAIL(error, "cannot make a scratch file beside %s: %s", beside, strerror(errno));
+    free(path);
+    return ok;
+}
+
+bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error) {
+    struct stat status;
+    if (stat(folder, &status) == 0) {
+        errno = ENOTDIR;
+        return (S_ISDIR(status.st_mode) && access(folder, W_OK | X_OK) == 0) ||
+               SL_FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
+    }
+    const int cause = errno;
+    char copy[PATH_MAX];
+    (void)snprintf(copy, sizeof copy, "%s", folder);
+    const char *parent = dirname(copy);
+    if (cause != ENOENT || strcmp(parent, folder) == 0) {
+        return SL_FAIL(error, "cannot write in %s: %s", folder, strerror(cause));
+    }
+    return sl_folder_reach(parent, mode, error) &&
+           (!mode || mkdir(folder, mode) == 0 || errno == EEXIST ||
+            SL_FAIL(error, "cannot make %s: %s", folder, strerror(errno)));
 }
 
 const char *sl_path_name(const char *path) {

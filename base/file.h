@@ -17,6 +17,20 @@ void sl_file_unmap(sl_bytes *bytes);
 /* Reads a file or a pipe of at most limit_bytes. The caller frees the result. */
 char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error *error);
 
+/* All of the bytes, or false with errno set: to ENODATA if the file ends first. */
+bool sl_read_at(int descriptor, void *data, size_t size, uint64_t offset);
+bool sl_write_at(int descriptor, const void *data, size_t size, uint64_t offset);
+
+/* Closes a descriptor unless it is -1, and makes it that. */
+void sl_close(int *descriptor);
+
+/* A file without a name, in the folder that holds `beside`. The message names that. */
+bool sl_scratch_file(const char *beside, int *descriptor, sl_error *error);
+
+/* Makes a folder, and those above it, with this mode. With a mode of 0 it only checks that they
+ * could be made and written in. The message names the folder. */
+bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error);
+
 /* `name` as seen from the folder that holds `file`. The caller frees it; NULL without memory. */
 char *sl_path_beside(const char *file, const char *name);
 

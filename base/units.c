@@ -23,6 +23,10 @@ static const char *after(const char *text, const char *word) {
 }
 
 bool sl_units_parse(const char *text, const sl_unit *units, const char *ending, double *value) {
+    /* "50Mb/s" means bits to most who write it. */
+    if (strstr(text, "b/") || strstr(text, "b /")) {
+        return false;
+    }
     char *end;
     const double number = strtod(text, &end);
     for (; end != text && isfinite(number) && units->name; units++) {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <semaphore.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -16,20 +17,29 @@ void *sl_bench_array(size_t count, size_t size) {
     return array;
 }
 
-/* The bundled adapters finish a load before they return, and nothing is ever released. */
+typedef struct waiter {
+    sl_port port;
+    sem_t finished;
+} waiter;
+
+/* Nothing is ever released. */
 static sl_lease open_lease(sl_port *port) { return port != NULL; }
 
 static void finish(sl_port *port, sl_ticket ticket, sl_outcome outcome, sl_lease lease) {
-    (void)port;
+    sem_post(&((waiter *)port)->finished);
     (void)ticket;
     (void)outcome;
     (void)lease;
 }
 
+static uint32_t finest_splats(const sl_tile *tile) {
+    return tile->child_count ? 0 : tile->splat_count;
+}
+
 static void load_tiles(const sl_instance *instance, sl_whole_pool *whole) {
     const sl_scene_info *scene = &whole->scene;
     for (uint32_t tile = 0; tile < scene->tile_count; tile++) {
-        whole->page_count += sl_pages_for(scene->tiles[tile].splat_count);
+        whole->page_count += sl_pages_for(finest_splats(&scene->tiles[tile]));
     }
     const uint32_t page_bytes = sl_page_bytes(scene->sh_degree);
     uint8_t *base = sl_bench_array(whole->page_count, page_bytes);
@@ -39,12 +49,16 @@ static void load_tiles(const sl_instance *instance, sl_whole_pool *whole) {
     for (uint32_t page = 0; page < whole->page_count; page++) {
         whole->pages[page] = page;
     }
-    sl_port port = {.open_lease = open_lease, .finish = finish};
+    waiter wait = {{.open_lease = open_lease, .finish = finish}};
+    sem_init(&wait.finished, 0, 0);
     for (uint32_t tile = 0, page = 0; tile < scene->tile_count; tile++) {
-        uint32_t left = scene->tiles[tile].splat_count;
-        const sl_load load = {&port,      {.tile = tile},      base,
+        uint32_t left = finest_splats(&scene->tiles[tile]);
+        const sl_load load = {&wait.port, {.tile = tile},      base,
                               page_bytes, whole->pages + page, sl_pages_for(left)};
-        ((const sl_adapter *)instance->plugin->vtable)->load(instance->self, &load);
+        if (left > 0) {
+            ((const sl_adapter *)instance->plugin->vtable)->load(instance->self, &load);
+            sem_wait(&wait.finished);
+        }
         for (; left > 0; left -= info[page++].count) {
             const uint32_t count = left < SL_PAGE_SPLATS ? left : SL_PAGE_SPLATS;
             info[page] =

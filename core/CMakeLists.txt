@@ -1,6 +1,7 @@
 add_library(splatloom SHARED
-  src/context.c src/counters.c src/descriptor.c src/evict.c src/frame.c src/inbox.c src/instance.c
-  src/loads.c src/memory.c src/pipeline.c src/pool.c src/residency.c src/scene.c src/select.c
+  src/context.c src/counters.c src/cover.c src/descriptor.c src/evict.c src/frame.c src/inbox.c src/instance.c
+  src/link.c
+  src/loads.c src/memory.c src/pipeline.c src/plan.c src/pool.c src/residency.c src/scene.c src/select.c
   src/session.c src/settings.c src/view.c src/workers.c)
 target_compile_definitions(splatloom PRIVATE SL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(splatloom PRIVATE sl_base sl_cglm Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,4 +1,8 @@
 add_library(sl_formats STATIC
-  bundle.c detect.c dot_splat.c flat_scene.c ply.c ply_header.c reader.c sog.c streamed_sog.c
-  survey.c tiler.c museum/layout.c museum/paint.c museum/sample.c museum/shapes.c)
-target_link_libraries(sl_formats PUBLIC sl_base PRIVATE sl_cglm PkgConfig::WEBP PkgConfig::ZIP)
+  bundle.c detect.c dot_splat.c io_queue.c ply.c ply_header.c reader.c sog.c streamed_sog.c
+  streamed_tiles.c survey.c
+  lod/blob.c lod/buckets.c lod/merge.c lod/pack.c lod/points.c lod/tree.c
+  loom/cache.c loom/draft.c loom/loom.c loom/packed_scene.c
+  museum/layout.c museum/paint.c museum/sample.c museum/shapes.c)
+target_link_libraries(sl_formats PUBLIC sl_base Threads::Threads
+                                 PRIVATE sl_cglm PkgConfig::WEBP PkgConfig::XXHASH PkgConfig::ZIP)

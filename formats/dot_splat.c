@@ -28,11 +28,7 @@ bool sl_read_dot_splat(sl_bytes file, sl_sink *sink, sl_error *error) {
         return SL_FAIL(error, "is cut off, or not a .splat: its %zu bytes are no multiple of 32",
                        file.size);
     }
-    const sl_source_header header = {{.format = "splat", .splats = file.size / sizeof(record)},
-                                     file.size};
-    if (!sl_sink_begin(sink, &header, error)) {
-        return false;
-    }
-    sl_sink_fill(sink, 0, decode, file.data, 0, header.info.splats);
-    return true;
+    const sl_scene_info header = {.format = "splat", .splats = file.size / sizeof(record)};
+    return sl_sink_begin(sink, &header, error) &&
+           sl_sink_fill(sink, 0, decode, file.data, header.splats, error);
 }

@@ -13,7 +13,7 @@ typedef struct ply {
     const sl_ply_property *fields[MAX_FIELDS]; /* from REST on, in the order of sl_splat.sh */
     uint32_t field_count;
     uint32_t sh_degree;
-    bool native_floats;
+    bool native_floats, linear_opacity;
     double origin[3];
 } ply;
 
@@ -21,9 +21,12 @@ static bool find_fields(ply *file, sl_error *error) {
     if (sl_ply_find(&file->header, "packed_position")) {
         return SL_FAIL(error, "is a PlayCanvas compressed PLY, and only plain PLY can be read");
     }
+    /* splat-transform writes this where merging has left opacities above 1. */
+    const sl_ply_property *linear = sl_ply_find(&file->header, "opacity_linear");
+    file->linear_opacity = linear != NULL;
     char missing[128] = "";
     for (uint32_t i = 0; i < REST; i++) {
-        file->fields[i] = sl_ply_find(&file->header, names[i]);
+        file->fields[i] = i == OPACITY && linear ? linear : sl_ply_find(&file->header, names[i]);
         const size_t used = strlen(missing);
         (void)snprintf(missing + used, sizeof missing - used, "%s%s",
                        used && !file->fields[i] ? ", " : "", file->fields[i] ? "" : names[i]);
@@ -103,7 +106,7 @@ static void decode(const void *context, uint64_t first, uint32_t count, sl_splat
             splat->log_scale[k] = values[SCALE + k];
             splat->colour[k] = 0.5F + SL_SH_C0 * values[DC + k];
         }
-        splat->opacity = 1 / (1 + expf(-values[OPACITY]));
+        splat->opacity = file->linear_opacity ? values[OPACITY] : 1 / (1 + expf(-values[OPACITY]));
         memcpy(splat->rotation, values + ROTATION, sizeof splat->rotation);
         memcpy(splat->sh, values + REST, sizeof splat->sh);
         vertex += file->header.vertex_bytes;
@@ -119,19 +122,15 @@ static bool read_ply(ply *file, sl_bytes bytes, sl_sink *sink, sl_error *error) 
     for (uint32_t i = 0; i < file->field_count; i++) {
         file->native_floats = file->native_floats && file->fields[i]->type == SL_PLY_F32;
     }
-    sl_source_header header = {{.format = "ply",
-                                .splats = file->header.vertex_count,
-                                .sh_degree = file->sh_degree,
-                                .antialiased = file->header.antialiased},
-                               bytes.size};
+    sl_scene_info header = {.format = "ply",
+                            .splats = file->header.vertex_count,
+                            .sh_degree = file->sh_degree,
+                            .antialiased = file->header.antialiased};
     for (uint32_t axis = 0; axis < 3; axis++) {
-        header.info.origin[axis] = file->origin[axis] = find_origin(file, axis);
+        header.origin[axis] = file->origin[axis] = find_origin(file, axis);
     }
-    if (!sl_sink_begin(sink, &header, error)) {
-        return false;
-    }
-    sl_sink_fill(sink, 0, decode, file, 0, header.info.splats);
-    return true;
+    return sl_sink_begin(sink, &header, error) &&
+           sl_sink_fill(sink, 0, decode, file, header.splats, error);
 }
 
 bool sl_read_ply(sl_bytes file, sl_sink *sink, sl_error *error) {

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-enum { BATCH = 64, TASK_SPLATS = 4096, STEP_SPLATS = 1 << 19 };
+enum { TASK_SPLATS = 4096 };
 
-bool sl_sink_begin(sl_sink *sink, const sl_source_header *header, sl_error *error) {
-    sink->total = header->info.splats;
+bool sl_sink_begin(sl_sink *sink, const sl_scene_info *header, sl_error *error) {
+    sink->total = header->splats;
     return sink->total <= SL_MAX_SOURCE_SPLATS
                ? sink->begin(sink, header, error)
                : SL_FAIL(error, "has %" PRIu64 " splats, more than the limit of %u", sink->total,
@@ -22,22 +22,26 @@ typedef struct step {
 
 static void fill_task(void *context, uint32_t task) {
     const step *job = context;
-    sl_splat splats[BATCH];
+    sl_splat splats[SL_SINK_BATCH];
     for (uint32_t i = task * TASK_SPLATS; i < job->count && i < (task + 1) * TASK_SPLATS;
-         i += BATCH) {
-        const uint32_t count = job->count - i < BATCH ? job->count - i : BATCH;
+         i += SL_SINK_BATCH) {
+        const uint32_t count = job->count - i < SL_SINK_BATCH ? job->count - i : SL_SINK_BATCH;
         job->decode(job->context, job->first + i, count, splats);
         job->sink->put(job->sink, job->place + i, splats, count);
     }
 }
 
-void sl_sink_fill(sl_sink *sink, uint64_t place, sl_decoder decode, const void *context,
-                  uint64_t first, uint64_t count) {
+bool sl_sink_fill(sl_sink *sink, uint64_t place, sl_decoder decode, const void *context,
+                  uint64_t count, sl_error *error) {
     const sl_host *host = sink->host;
-    for (uint64_t done = 0; done < count; done += STEP_SPLATS) {
-        const uint32_t size = count - done < STEP_SPLATS ? (uint32_t)(count - done) : STEP_SPLATS;
-        step job = {sink, decode, context, place + done, first + done, size};
+    for (uint64_t done = 0; done < count; done += SL_SINK_STEP) {
+        const uint32_t size = count - done < SL_SINK_STEP ? (uint32_t)(count - done) : SL_SINK_STEP;
+        step job = {sink, decode, context, place + done, done, size};
         host->parallel_for(host, (size + TASK_SPLATS - 1) / TASK_SPLATS, fill_task, &job);
         host->progress(host, "reading", (double)(place + done + size) / (double)sink->total);
+        if (sink->flush && !sink->flush(sink, place + done + size, error)) {
+            return false;
+        }
     }
+    return true;
 }

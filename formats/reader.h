@@ -5,39 +5,58 @@
 
 #include "base/file.h"
 
+#include <limits.h>
 #include <splatloom/adapter.h>
 #include <splatloom/splat.h>
 
 #define SL_MAX_SOURCE_SPLATS 4000000000U
 
-typedef struct sl_source_header {
-    /* The reader fills format, splats (all that it will put), sh_degree and antialiased, and where
-     * it knows them origin, up and the viewpoint. */
-    sl_scene_info info;
-    uint64_t source_bytes; /* 0 if nothing is read */
-} sl_source_header;
+enum { SL_SINK_BATCH = 64, SL_SINK_STEP = 1 << 19 };
 
 typedef struct sl_sink sl_sink;
 struct sl_sink {
     const sl_host *host;
-    bool (*begin)(sl_sink *sink, const sl_source_header *header, sl_error *error);
-    /* From any thread and in any order, each splat once, valid or not. */
+    /* The header has format, splats (all that will be put), sh_degree and antialiased, and where
+     * the reader knows them origin, up and the viewpoint. */
+    bool (*begin)(sl_sink *sink, const sl_scene_info *header, sl_error *error);
+    /* Up to SL_SINK_BATCH splats, valid or not, from any thread. */
     void (*put)(sl_sink *sink, uint64_t first, const sl_splat *splats, uint32_t count);
+    /* Optional. Every splat before `end` has been put, and at most SL_SINK_STEP since the last
+     * call. */
+    bool (*flush)(sl_sink *sink, uint64_t end, sl_error *error);
     uint64_t total; /* set by sl_sink_begin */
 };
 
-bool sl_sink_begin(sl_sink *sink, const sl_source_header *header, sl_error *error);
+typedef bool (*sl_reader)(const char *source, sl_sink *sink, sl_error *error);
+
+bool sl_sink_begin(sl_sink *sink, const sl_scene_info *header, sl_error *error);
 
 /* Decodes splats first..first+count-1 of a reader's own numbering. Must be thread-safe. */
 typedef void (*sl_decoder)(const void *context, uint64_t first, uint32_t count, sl_splat *splats);
 
-/* Decodes `count` splats from `first` on all threads, and puts them at `place` and up. */
-void sl_sink_fill(sl_sink *sink, uint64_t place, sl_decoder decode, const void *context,
-                  uint64_t first, uint64_t count);
+/* Decodes splats 0..count-1 on all threads, and puts them from `place`, where the last call ended.
+ */
+bool sl_sink_fill(sl_sink *sink, uint64_t place, sl_decoder decode, const void *context,
+                  uint64_t count, sl_error *error);
 
-/* Any of the formats below, or a folder that holds a SOG. */
-bool sl_read_file(const char *path, sl_sink *sink, sl_error *error);
+typedef enum sl_format {
+    SL_FORMAT_UNKNOWN,
+    SL_FORMAT_LFS_POINTER,
+    SL_FORMAT_PLY,
+    SL_FORMAT_DOT_SPLAT,
+    SL_FORMAT_SOG,
+    SL_FORMAT_STREAMED_SOG,
+    SL_FORMAT_LOOM
+} sl_format;
 
+/* The source itself, or the JSON of the SOG in it if it is such a folder. */
+void sl_scene_file(const char *source, char path[PATH_MAX]);
+sl_format sl_detect(const char *source);
+
+/* Any of the formats below; of those with levels, the finest. */
+bool sl_read_file(const char *source, sl_sink *sink, sl_error *error);
+
+bool sl_read_loom(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_ply(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_dot_splat(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error);

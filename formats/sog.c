@@ -120,6 +120,34 @@ static bool prepare_image(sl_sog *sog, uint32_t index, sl_error *error) {
     return image->rgba != NULL;
 }
 
+static float position(const sl_sog *sog, uint32_t axis, uint32_t value) {
+    const double logarithm = sog->mins[axis] + (sog->maxs[axis] - sog->mins[axis]) * value / 65535;
+    return (float)copysign(exp(fabs(logarithm)) - 1, logarithm);
+}
+
+sl_bounds sl_sog_bounds(const sl_sog *sog) {
+    const float limit = (float)SL_MAX_COORDINATE;
+    sl_splat largest = {
+        .log_scale = {-INFINITY, -INFINITY, -INFINITY}, .rotation = {1}, .opacity = 1};
+    for (uint32_t i = 0; i < 256; i++) {
+        largest.log_scale[0] = fmaxf(largest.log_scale[0], sog->scale_book[i]);
+    }
+    sl_packed_splat packed;
+    sl_splat_pack(&largest, 0, &packed);
+    sl_bounds bounds = {.radius = sl_radius_unpack(packed.radius)};
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        bounds.min[axis] = sl_clamp(position(sog, axis, 0), -limit, limit);
+        bounds.max[axis] = sl_clamp(position(sog, axis, 65535), bounds.min[axis], limit);
+    }
+    return bounds;
+}
+
+uint64_t sl_sog_decoded_bytes(const sl_sog *sog) {
+    const uint64_t splat_images = sog->image_count - (sog->sh_degree > 0);
+    const uint64_t palette = (uint64_t)sog->palette_count * sl_sh_coefficients(sog->sh_degree);
+    return 4 * (splat_images * sog->count + palette) + 3 * sizeof *sog->positions;
+}
+
 /* The first tasks decode an image each, and the last three tabulate an axis. */
 static void load_task(void *context, uint32_t task) {
     sl_sog *sog = context;
@@ -132,8 +160,7 @@ static void load_task(void *context, uint32_t task) {
     }
     const uint32_t axis = task - sog->image_count;
     for (uint32_t i = 0; i < 65536; i++) {
-        const double logarithm = sog->mins[axis] + (sog->maxs[axis] - sog->mins[axis]) * i / 65535;
-        sog->positions[axis][i] = (float)copysign(exp(fabs(logarithm)) - 1, logarithm);
+        sog->positions[axis][i] = position(sog, axis, i);
     }
 }
 
@@ -231,15 +258,12 @@ void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error) {
     sl_sog sog;
     bool ok = sl_sog_open(&sog, sink->host, path, error) && sl_sog_load(&sog, error);
-    const sl_source_header header = {{.format = "sog",
-                                      .splats = sog.count,
-                                      .sh_degree = sog.sh_degree,
-                                      .antialiased = sog.antialiased},
-                                     sog.source_bytes};
-    ok = ok && sl_sink_begin(sink, &header, error);
-    if (ok) {
-        sl_sink_fill(sink, 0, sl_sog_decode, &sog, 0, sog.count);
-    }
+    const sl_scene_info header = {.format = "sog",
+                                  .splats = sog.count,
+                                  .sh_degree = sog.sh_degree,
+                                  .antialiased = sog.antialiased};
+    ok = ok && sl_sink_begin(sink, &header, error) &&
+         sl_sink_fill(sink, 0, sl_sog_decode, &sog, sog.count, error);
     sl_sog_close(&sog);
     return ok;
 }

@@ -42,6 +42,10 @@ typedef struct sl_sog {
  * too. */
 bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *error);
 
+/* What an open one tells without its images. */
+sl_bounds sl_sog_bounds(const sl_sog *sog);
+uint64_t sl_sog_decoded_bytes(const sl_sog *sog);
+
 /* Decodes the images, after which sl_sog_decode works. */
 bool sl_sog_load(sl_sog *sog, sl_error *error);
 void sl_sog_close(sl_sog *sog);

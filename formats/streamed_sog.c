@@ -1,127 +1,159 @@
-/* The finest level of a streamed SOG, and its environment, as one flat scene. */
-#include "formats/sog.h"
+#include "formats/streamed_sog.h"
 
 #include <stdlib.h>
 
 enum { MAX_FILES = 1 << 20 };
 
-typedef struct chunk {
-    const char *name;
-    char *path;
-    uint64_t used; /* splats that level 0 takes from it */
-} chunk;
-
-typedef struct scene {
-    const char *path;
-    sl_sink *sink;
-    chunk *chunks; /* those of `filenames`, then the environment */
-    uint32_t file_count;
-    sl_source_header header;
-} scene;
-
-/* cJSON's nesting limit bounds the recursion. */
-static bool count_runs(scene *state, const cJSON *node, sl_error *error) {
-    const cJSON *run = sl_json_get(sl_json_get(node, "lods"), "0");
-    uint32_t file;
-    uint32_t count;
-    if (run) {
-        if (!sl_json_index(sl_json_get(run, "file"), MAX_FILES, &file) ||
-            file >= state->file_count ||
-            !sl_json_index(sl_json_get(run, "count"), UINT32_MAX, &count)) {
-            return SL_FAIL(error, "a leaf has a bad file or count: %s", sl_json_quote(run).text);
-        }
-        state->chunks[file].used += count;
-    }
-    const cJSON *children = sl_json_get(node, "children");
-    for (const cJSON *child = children ? children->child : NULL; child; child = child->next) {
-        if (!count_runs(state, child, error)) {
-            return false;
-        }
-    }
-    return true;
+static bool name_chunk(sl_sog_chunk *chunk, const char *index_path, const cJSON *name) {
+    chunk->name = cJSON_GetStringValue(name);
+    chunk->path = chunk->name ? sl_path_beside(index_path, chunk->name) : NULL;
+    return chunk->path || !chunk->name;
 }
 
-/* By the specification a chunk holds one level and its runs cover it, so it is taken whole. */
-static bool survey(scene *state, uint32_t index, sl_error *error) {
-    chunk *part = &state->chunks[index];
-    const bool is_environment = index == state->file_count;
-    if (is_environment ? !part->name : part->used == 0) {
-        return true;
+bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, const char *path,
+                      sl_error *error) {
+    *scene = (sl_streamed_sog){host, sl_json_load(path, error), .info.format = "streamed-sog"};
+    if (!scene->meta) {
+        error->status = SL_FAILED;
+        return false;
     }
-    if (!part->name) {
-        return SL_FAIL(error, "filenames[%u] is not a string", index);
-    }
-    part->path = sl_path_beside(state->path, part->name);
-    sl_sog sog = {0};
-    bool ok =
-        part->path ? sl_sog_open(&sog, state->sink->host, part->path, error) : SL_NO_MEMORY(error);
-    ok = ok && (is_environment || part->used == sog.count ||
-                SL_FAIL(error, "holds %u splats, but the tree takes %.0f from it", sog.count,
-                        (double)part->used));
-    sl_scene_info *info = &state->header.info;
-    part->used = sog.count;
-    info->splats += sog.count;
-    info->sh_degree = sog.sh_degree > info->sh_degree ? sog.sh_degree : info->sh_degree;
-    info->antialiased = info->antialiased || sog.antialiased;
-    state->header.source_bytes += sog.source_bytes;
-    sl_sog_close(&sog);
-    return ok || SL_FAIL_IN(error, "%s: ", part->name);
-}
-
-static bool read_chunk(const scene *state, const chunk *part, uint64_t place, sl_error *error) {
-    sl_sog sog;
-    const bool ok = sl_sog_open(&sog, state->sink->host, part->path, error) &&
-                    (sog.count == part->used || SL_FAIL(error, "changed while it was read")) &&
-                    sl_sog_load(&sog, error);
-    if (ok) {
-        sl_sink_fill(state->sink, place, sl_sog_decode, &sog, 0, sog.count);
-    }
-    sl_sog_close(&sog);
-    return ok || SL_FAIL_IN(error, "%s: ", part->name);
-}
-
-static bool read_scene(scene *state, const cJSON *meta, sl_error *error) {
-    const cJSON *version = sl_json_get(meta, "version");
-    const cJSON *names = sl_json_get(meta, "filenames");
-    const cJSON *tree = sl_json_get(meta, "tree");
+    const cJSON *version = sl_json_get(scene->meta, "version");
+    const cJSON *names = sl_json_get(scene->meta, "filenames");
+    scene->tree = sl_json_get(scene->meta, "tree");
+    scene->info.antialiased = sl_sog_is_antialiased(scene->meta);
     if (version && cJSON_GetNumberValue(version) != 1) {
         return SL_FAIL(error, "is streamed SOG version %s, and only version 1 can be read",
                        sl_json_quote(version).text);
     }
-    if (!cJSON_IsArray(names) || !cJSON_IsObject(tree) || cJSON_GetArraySize(names) > MAX_FILES) {
+    if (!cJSON_IsArray(names) || !cJSON_IsObject(scene->tree) ||
+        cJSON_GetArraySize(names) > MAX_FILES) {
         return SL_FAIL(error, "needs a tree, and up to %d filenames", MAX_FILES);
     }
-    state->chunks = calloc((size_t)cJSON_GetArraySize(names) + 1, sizeof *state->chunks);
-    if (!state->chunks) {
-        return SL_NO_MEMORY(error);
+    scene->chunks = calloc((size_t)cJSON_GetArraySize(names) + 1, sizeof *scene->chunks);
+    bool ok = scene->chunks != NULL;
+    for (const cJSON *name = names->child; ok && name; name = name->next) {
+        ok = name_chunk(&scene->chunks[scene->file_count++], path, name);
     }
-    for (const cJSON *name = names->child; name; name = name->next) {
-        state->chunks[state->file_count++].name = cJSON_GetStringValue(name);
-    }
-    state->chunks[state->file_count].name = cJSON_GetStringValue(sl_json_get(meta, "environment"));
-    state->header.info.antialiased = sl_sog_is_antialiased(meta);
+    return (ok && name_chunk(&scene->chunks[scene->file_count], path,
+                             sl_json_get(scene->meta, "environment"))) ||
+           SL_NO_MEMORY(error);
+}
 
-    bool ok = count_runs(state, tree, error);
-    for (uint32_t i = 0; ok && i <= state->file_count; i++) {
-        ok = survey(state, i, error);
+void sl_streamed_close(sl_streamed_sog *scene) {
+    for (uint32_t i = 0; scene->chunks && i <= scene->file_count; i++) {
+        free(scene->chunks[i].path);
     }
-    ok = ok && sl_sink_begin(state->sink, &state->header, error);
+    free(scene->chunks);
+    cJSON_Delete(scene->meta);
+}
+
+static bool survey(sl_streamed_sog *scene, uint32_t index, sl_error *error) {
+    sl_sog_chunk *chunk = &scene->chunks[index];
+    if (chunk->surveyed) {
+        return true;
+    }
+    if (!chunk->name) {
+        return SL_FAIL(error, "filenames[%u] is not a string", index);
+    }
+    sl_sog sog;
+    chunk->surveyed = sl_sog_open(&sog, scene->host, chunk->path, error);
+    if (chunk->surveyed) {
+        chunk->count = sog.count;
+        chunk->source_bytes = sog.source_bytes;
+        chunk->decoded_bytes = sl_sog_decoded_bytes(&sog);
+        chunk->bounds = sl_sog_bounds(&sog);
+        scene->info.sh_degree =
+            sog.sh_degree > scene->info.sh_degree ? sog.sh_degree : scene->info.sh_degree;
+        scene->info.antialiased = scene->info.antialiased || sog.antialiased;
+    }
+    sl_sog_close(&sog);
+    error->status = SL_FAILED;
+    return chunk->surveyed || SL_FAIL_IN(error, "%s: ", chunk->name);
+}
+
+bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, sl_sog_run *run,
+                     sl_error *error) {
+    char key[16];
+    (void)snprintf(key, sizeof key, "%u", level);
+    const cJSON *item = sl_json_get(sl_json_get(node, "lods"), key);
+    *run = (sl_sog_run){0};
+    if (item && (!sl_json_index(sl_json_get(item, "file"), MAX_FILES, &run->chunk) ||
+                 run->chunk >= scene->file_count ||
+                 !sl_json_index(sl_json_get(item, "offset"), INT32_MAX, &run->offset) ||
+                 !sl_json_index(sl_json_get(item, "count"), INT32_MAX, &run->count))) {
+        return SL_FAIL(error, "a leaf has a bad file, offset or count: %s",
+                       sl_json_quote(item).text);
+    }
+    const sl_sog_chunk *chunk = &scene->chunks[run->chunk];
+    return run->count == 0 || (survey(scene, run->chunk, error) &&
+                               (run->offset + run->count <= chunk->count ||
+                                SL_FAIL(error, "%s: holds %u splats, but the tree takes %u from it",
+                                        chunk->name, chunk->count, run->offset + run->count)));
+}
+
+bool sl_streamed_environment(sl_streamed_sog *scene, sl_sog_run *run, sl_error *error) {
+    const sl_sog_chunk *chunk = &scene->chunks[scene->file_count];
+    const bool ok = !chunk->name || survey(scene, scene->file_count, error);
+    *run = (sl_sog_run){scene->file_count, 0, chunk->count};
+    return ok;
+}
+
+bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, sl_sog *sog, sl_error *error) {
+    const sl_sog_chunk *chunk = &scene->chunks[index];
+    return (sl_sog_open(sog, scene->host, chunk->path, error) &&
+            (sog->count == chunk->count ||
+             SL_FAIL(error, "has changed since the scene was opened")) &&
+            sl_sog_load(sog, error)) ||
+           SL_FAIL_IN(error, "%s: ", chunk->name);
+}
+
+/* ---- The finest level and the environment, as one flat scene ---- */
+
+/* Adds each run to its chunk's count in `used`. cJSON's nesting limit bounds the recursion. */
+static bool count_runs(sl_streamed_sog *scene, const cJSON *node, uint64_t *used, sl_error *error) {
+    sl_sog_run run;
+    bool ok = sl_streamed_run(scene, node, 0, &run, error);
+    used[ok ? run.chunk : 0] += run.count;
+    const cJSON *children = sl_json_get(node, "children");
+    for (const cJSON *child = children ? children->child : NULL; ok && child; child = child->next) {
+        ok = count_runs(scene, child, used, error);
+    }
+    return ok;
+}
+
+/* By the specification a chunk holds one level and its runs cover it, so it is taken whole. */
+static bool read_chunks(sl_streamed_sog *scene, uint64_t *used, sl_sink *sink, sl_error *error) {
+    sl_sog_run environment;
+    if (!count_runs(scene, scene->tree, used, error) ||
+        !sl_streamed_environment(scene, &environment, error)) {
+        return false;
+    }
+    used[environment.chunk] = environment.count;
+    for (uint32_t i = 0; i <= scene->file_count; i++) {
+        scene->info.splats += used[i];
+        if (used[i] > 0 && used[i] != scene->chunks[i].count) {
+            return SL_FAIL(error, "%s: holds %u splats, but the tree takes %.0f from it",
+                           scene->chunks[i].name, scene->chunks[i].count, (double)used[i]);
+        }
+    }
+    bool ok = sl_sink_begin(sink, &scene->info, error);
     uint64_t place = 0;
-    for (uint32_t i = 0; ok && i <= state->file_count; i++) {
-        ok = !state->chunks[i].path || read_chunk(state, &state->chunks[i], place, error);
-        place += state->chunks[i].used;
+    for (uint32_t i = 0; ok && i <= scene->file_count; place += used[i++]) {
+        sl_sog sog = {0};
+        ok = used[i] == 0 || (sl_streamed_load(scene, i, &sog, error) &&
+                              sl_sink_fill(sink, place, sl_sog_decode, &sog, sog.count, error));
+        sl_sog_close(&sog);
     }
     return ok;
 }
 
 bool sl_read_streamed_sog(const char *path, sl_sink *sink, sl_error *error) {
-    scene state = {path, sink, .header.info.format = "streamed-sog"};
-    cJSON *meta = sl_json_load(path, error);
-    const bool ok = meta && read_scene(&state, meta, error);
-    for (uint32_t i = 0; state.chunks && i <= state.file_count; i++) {
-        free(state.chunks[i].path);
-    }
-    free(state.chunks);
-    cJSON_Delete(meta);
+    sl_streamed_sog scene;
+    uint64_t *used = sl_streamed_open(&scene, sink->host, path, error)
+                         ? sl_allocate(sink->host, (scene.file_count + 1) * sizeof *used, error)
+                         : NULL;
+    const bool ok = used && read_chunks(&scene, used, sink, error);
+    sink->host->deallocate(sink->host, used);
+    sl_streamed_close(&scene);
     return ok;
 }

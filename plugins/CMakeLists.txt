@@ -47,4 +47,6 @@ sl_plugin(raster gl-instanced sl_gpu)
 sl_embed(raster-gl-instanced ${shaders}/quads.comp ${shaders}/quads.vert ${shaders}/quads.frag)
 
 sl_plugin(adapter files sl_formats)
+sl_plugin(adapter loom sl_formats)
+sl_plugin(adapter streamed-sog sl_formats)
 sl_plugin(adapter synthetic sl_formats)

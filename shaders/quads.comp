@@ -21,14 +21,12 @@ void main() {
     vec3 from_eye = sl_from_eye(sl_centre(place));
     Ellipse ellipse = sl_project(from_eye, sl_axes(shape), sl_opacity(place));
 
-    Quad quad = Quad(vec2(0.0), vec2(0.0), vec2(0.0), uvec2(0u));
+    // With no opacity it has no reach, and so no area.
+    Quad quad = Quad(vec2(0.0), vec2(1.0, 0.0), vec2(1.0), uvec2(0u));
     if (ellipse.opacity >= MIN_ALPHA) {
         vec3 colour = sl_colour(place, shape, normalize(from_eye));
-        quad.colour = uvec2(packHalf2x16(colour.rg), packHalf2x16(vec2(colour.b, ellipse.opacity)));
-        vec2 reach_px = ellipse.sigma_px * sl_reach(unpackHalf2x16(quad.colour.y).y);
-        quad.centre = ellipse.centre_px / view.half_size_px;
-        quad.major = ellipse.major * reach_px.x / view.half_size_px;
-        quad.minor = vec2(-ellipse.major.y, ellipse.major.x) * reach_px.y / view.half_size_px;
+        quad = Quad(ellipse.centre_px, ellipse.major, ellipse.sigma_px,
+                    uvec2(packHalf2x16(colour.rg), packHalf2x16(vec2(colour.b, ellipse.opacity))));
     }
     // The list runs from near to far, and blending from far to near.
     quads[count - 1u - i] = quad;

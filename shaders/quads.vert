@@ -13,6 +13,13 @@ void main() {
     Quad quad = quads[first_quad + uint(gl_InstanceID * BATCH_QUADS + gl_VertexID / 4)];
     vec2 corner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0;
     colour = vec4(unpackHalf2x16(quad.colour.x), unpackHalf2x16(quad.colour.y));
-    offset = corner * sl_reach(colour.a) * sqrt(0.5 / log(2.0));
-    gl_Position = vec4(quad.centre + corner.x * quad.major + corner.y * quad.minor, 0.0, 1.0);
+
+    // Along the ellipse's axes from the middle of the picture. A corner is held to the circle
+    // around the picture, since clipping loses the precision of one that is far outside.
+    mat2 axes = mat2(quad.major, -quad.major.y, quad.major.x);
+    vec2 centre = quad.centre * axes;
+    float bound = length(view.half_size_px) + 1.0;
+    vec2 place = clamp(centre + corner * quad.sigma * sl_reach(colour.a), -bound, bound);
+    offset = (place - centre) / quad.sigma * sqrt(0.5 / log(2.0));
+    gl_Position = vec4(axes * place / view.half_size_px, 0.0, 1.0);
 }

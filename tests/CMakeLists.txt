@@ -22,10 +22,14 @@ foreach(kind eviction prefetch culling sorting)
   string(TOUPPER SL_${kind} constant)
   sl_test_plugin(${kind}-rogue rogue.c plugins ROGUE_KIND=${constant})
 endforeach()
+foreach(kind adapter prefetch culling)
+  string(TOUPPER SL_${kind} constant)
+  sl_test_plugin(${kind}-puppet puppet.c plugins PUPPET_KIND=${constant})
+endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
-foreach(name bad_input camera_path culling formats page pipeline raster real_scenes residency run
-             sog sorting tiler)
+foreach(name bad_input camera_path culling formats levels loom page pipeline points raster
+             real_scenes residency run scenario simulation sog sorting)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -33,3 +37,4 @@ foreach(name bad_input camera_path culling formats page pipeline raster real_sce
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 target_link_libraries(test_sog PRIVATE PkgConfig::WEBP PkgConfig::ZIP)
+target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)

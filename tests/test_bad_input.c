@@ -34,6 +34,9 @@ TEST(bad_settings) {
         {"'sorting': {'metric': 'near'}", 2, "must be one of depth, radial"},
         {"'link': {'bandwidth': '50MB'}", 2, "link.bandwidth: found \"50MB\""},
         {"'link': '50MB/s'", 2, "link: found \"50MB/s\", but it must be an object"},
+        {"'link': {'bandwidth': '50Mb/s'}", 2, "a rate in bytes"},
+        {"'link': {'seed': 1}, 'link.seed': 2", 2, "link.seed: is given twice"},
+        {"'adapter': ['files', 'lom']", 2, "did you mean \"loom\"?"},
         {"'threads': 1.5", 2, "threads: found 1.5, but it must be a whole number"},
         {"'size': [0, 10]", 2, "size: found [0,10]"},
         {"'background': [255, 255, 255]", 2, "each from 0 to 1"},
@@ -126,7 +129,7 @@ TEST(no_gl_driver) {
 }
 
 TEST(results_that_cannot_be_written_leave_the_old_ones_whole) {
-    test_write_text("c.json", test_json("{'scene': '" TINY "', 'raster': 'none'}"));
+    test_write_text("c.json", test_json("{'scene': 'row:', 'raster': 'none'}"));
     test_succeeds("splatloom run c.json --out kept && cp -r kept copy");
     const test_outcome outcome =
         test_shell("ulimit -f 16; splatloom run c.json --out kept --set camera.frames=5000");

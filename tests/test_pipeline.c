@@ -51,7 +51,7 @@ TEST(a_bad_list_is_dropped_and_its_plugin_named) {
     const struct {
         const char *kind, *fault, *message;
     } cases[] = {{"culling", "greedy", "culling \"rogue\": kept 513 splats of 512"},
-                 {"culling", "unknown", "culling \"rogue\": kept a slot outside the pool"},
+                 {"culling", "unknown", "culling \"rogue\": kept a slot that is not in its pages"},
                  {"culling", "lazy", "culling \"rogue\": failed without saying why"},
                  {"sorting", "greedy", "sorting \"rogue\": returned other slots"},
                  {"sorting", "unknown", "sorting \"rogue\": returned other slots"}};

@@ -15,7 +15,7 @@ typedef struct viewer {
 
 static viewer open_viewer(const char *source, const char *members) {
     const sl_settings *settings =
-        test_settings("'raster': 'gl-instanced', 'background': [0.1, 0.2, 0.3]%s%s",
+        test_settings("'raster': 'gl-instanced', 'detail': 0, 'background': [0.1, 0.2, 0.3]%s%s",
                       *members ? ", " : "", members);
     viewer opened = {sl_scene_open(settings, source, false, &test_error)};
     CHECK_OK(opened.scene);
@@ -126,6 +126,43 @@ TEST(large_splats_off_screen_and_across_it) {
     check_scene(&scene, "large.ply", front());
 }
 
+TEST(splats_millions_of_pictures_wide) {
+    const test_splats scene = test_splats_make(2);
+    scene.splats[0] =
+        (sl_splat){{0, 0, 3.5F}, {16, 14, 15}, {1, 0.2F, 0.3F, 0.1F}, {1, 0, 0}, 0.5F};
+    scene.splats[1] = (sl_splat){{0, 0.1F, 3}, {9, -3, -3}, {1, 0, 0, 0.1F}, {0, 1, 0}, 0.9F};
+    check_scene(&scene, "huge.ply", front());
+}
+
+/* Judged from the pixels: the museum is closed, and its walls hide the background. */
+TEST(no_hole_shows_once_the_root_has_loaded) {
+    viewer slow = open_viewer("synthetic:museum?splats=300000",
+                              "'budget': '15%', 'background': [0, 1, 0], 'link': {'latency': 40, "
+                              "'bandwidth': '3MB/s', 'jitter': 30, 'failure_rate': 0.1}");
+    uint8_t rgb[48 * 30 * 3];
+    uint32_t stand_ins = 0;
+    for (uint32_t i = 0; i < 90; i++) {
+        const double yaw = 0.05 * i + M_PI * floor(i / 15.0);
+        slow.frame = (sl_frame){test_camera((double[]){0.2 * i - 9, 1.6, 0},
+                                            (double[]){0.2 * i - 9 + cos(yaw), 1.6, sin(yaw)}),
+                                i / 20.0};
+        slow.frame.camera.width = 48;
+        slow.frame.camera.height = 30;
+        sl_frame_report report;
+        CHECK_OK(sl_session_frame(slow.session, &slow.frame, &report, &test_error) &&
+                 sl_session_read(slow.session, rgb, &test_error));
+        uint32_t bare = 0;
+        for (uint32_t k = 0; k < sizeof rgb; k += 3) {
+            bare += rgb[k + 1] > 200 && rgb[k] < 60;
+        }
+        CHECK(i == 0 ? bare == 48 * 30 : i < 10 || bare == 0, "frame %u has %u bare pixels", i,
+              bare);
+        stand_ins += report.stand_in_tiles > 0;
+    }
+    assert_true(stand_ins > 30);
+    close_viewer(&slow);
+}
+
 TEST(two_hundred_faint_layers) {
     const test_splats scene = test_splats_make(200);
     for (uint32_t i = 0; i < scene.count; i++) {
@@ -178,7 +215,8 @@ TEST(no_choice_of_plugin_or_buffer_changes_the_picture) {
 }
 
 TEST(reused_pages_show_their_new_splats) {
-    viewer tight = open_viewer(SMALL_MUSEUM, "'budget': '55%', 'working_share': 1");
+    viewer tight =
+        open_viewer(SMALL_MUSEUM, "'budget': '70%', 'working_share': 1, 'prefetch': 'none'");
     viewer roomy = open_viewer(SMALL_MUSEUM, "");
     for (uint32_t i = 0; i < 6; i++) {
         sl_camera camera = in_corridor(i % 2 ? 14 - (double)i : -20, 1);
@@ -194,6 +232,8 @@ RUN_TESTS(cmocka_unit_test(random_scenes_of_each_sh_degree), cmocka_unit_test(th
           cmocka_unit_test(none_and_one_and_counts_around_a_batch),
           cmocka_unit_test(of_equal_depths_the_first_is_in_front),
           cmocka_unit_test(large_splats_off_screen_and_across_it),
+          cmocka_unit_test(splats_millions_of_pictures_wide),
+          cmocka_unit_test(no_hole_shows_once_the_root_has_loaded),
           cmocka_unit_test(two_hundred_faint_layers),
           cmocka_unit_test(half_precision_is_close_on_a_usual_scene),
           cmocka_unit_test(a_scene_far_from_the_origin_with_an_outlier),

@@ -75,11 +75,24 @@ TEST(render_agrees_with_splat_transform_and_the_reference) {
     }
 }
 
+TEST(a_quarter_of_the_splats_still_give_the_picture) {
+#define SHOT " --eye 0.7,-0.8,0.8 --target 0,-0.45,0 --up 0,-1,0 --size 320x200"
+    test_succeeds(test_text(
+        "splatloom pack '%s/playbot' -o p.loom && splatloom render '%s/playbot' -o native.png" SHOT
+        " && splatloom render p.loom -o all.png" SHOT
+        " && splatloom render p.loom -o some.png --set max_splats=125000" SHOT,
+        data, data));
+    const double same = test_psnr(test_read_png("all.png"), test_read_png("native.png"));
+    const double merged = test_psnr(test_read_png("all.png"), test_read_png("some.png"));
+    print_message("packed: %.1f dB against native, and %.1f dB with a quarter\n", same, merged);
+    assert_true(same >= 55 && merged >= 30 && merged < 55);
+}
+
 TEST(the_demo_really_evicts_on_a_real_scene) {
     test_succeeds(test_text("splatloom run '" SL_TEST_SOURCE
                             "/configs/lru-vs-distance.json' --scene "
-                            "'%s/playbot/lod-meta.json' --set camera.frames=60 --set draw_frames=1 "
-                            "--set size=[160,90] --out demo",
+                            "'%s/playbot/lod-meta.json' --set draw_frames=1 "
+                            "--set size=[640,360] --out demo",
                             data));
     const double first = sl_result_number(test_run("demo", 0), "counters.evicted");
     const double second = sl_result_number(test_run("demo", 1), "counters.evicted");
@@ -97,6 +110,7 @@ int main(void) {
         return EXIT_FAILURE;
     }
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_quarter_of_the_splats_still_give_the_picture),
         cmocka_unit_test(info_agrees_with_splat_transform),
         cmocka_unit_test(render_agrees_with_splat_transform_and_the_reference),
         cmocka_unit_test(the_demo_really_evicts_on_a_real_scene)};

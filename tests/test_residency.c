@@ -141,6 +141,62 @@ TEST(an_unwanted_load_is_cancelled_or_dropped_at_the_epoch_gate) {
     close_clean(&row);
 }
 
+/* The order in which twenty tiles arrive, and in how many frames. */
+static const char *arrivals(const char *link, sl_counters *counters) {
+    test_row row = test_row_open(30, test_text("'link': {%s}", link));
+    const char *order = "";
+    do {
+        test_row_look(&row, 5, 20);
+        order = test_text("%s%s;", order, test_row_events(&row, SL_EVENT_ADMITTED));
+    } while (row.report.loading_tiles > 0);
+    *counters = test_row_close(&row);
+    assert_int_equal(counters->accepted, 20);
+    return order;
+}
+
+static bool nearest_come_first(const char *order) {
+    uint64_t last = 0;
+    for (char *rest; *(order += strspn(order, "; ")); order = rest) {
+        const uint64_t distance = (uint64_t)fabs(strtod(order, &rest) - 14.49);
+        if (distance < last) {
+            return false;
+        }
+        last = distance;
+    }
+    return true;
+}
+
+TEST(the_link_limits_jitters_reorders_and_fails_by_its_seed) {
+    sl_counters counters;
+    assert_true(nearest_come_first(arrivals("'latency': 25, 'parallel': 2", &counters)));
+    assert_int_equal(counters.frames, 1 + 10 * 3);
+    const char *const unruly[] = {"'jitter': 90", "'latency': 25, 'reorder': 0.3",
+                                  "'failure_rate': 0.3"};
+    for (uint32_t i = 0; i < COUNT(unruly); i++) {
+        const char *order = arrivals(unruly[i], &counters);
+        assert_false(nearest_come_first(order));
+        assert_in_range(counters.failed, i == 2 ? 3 : 0, i == 2 ? 18 : 0);
+        assert_int_equal(counters.fetched_bytes, (20 + counters.failed) * ROW_SOURCE_BYTES);
+        assert_string_equal(arrivals(unruly[i], &counters), order);
+        assert_string_not_equal(arrivals(test_text("%s, 'seed': 2", unruly[i]), &counters), order);
+    }
+}
+
+TEST(a_load_that_no_longer_fits_is_dropped_at_the_budget_gate) {
+    test_row row =
+        test_row_open(4, "'link.latency': 15, 'eviction': {'plugin': 'rogue', 'fault': 'lazy'}");
+    const uint32_t firsts[] = {1, 1, 1, 1, 9, 9};
+    for (uint32_t i = 0; i < COUNT(firsts); i++) {
+        test_row_look(&row, firsts[i], firsts[i] == 1 ? 3 : 1);
+    }
+    CHECK_OK(sl_session_set_budget(row.session, 3 * (uint64_t)ROW_TILE_BYTES, &test_error));
+    test_row_look(&row, 9, 1);
+    CHECK_EVENTS(&row, DROPPED, "9");
+    assert_string_equal(row.report.events[0].reason, "budget");
+    assert_int_equal(row.report.budget_bytes, 3 * ROW_TILE_BYTES);
+    test_row_close(&row);
+}
+
 TEST(a_second_finish_is_dropped_at_the_identity_gate) {
     test_row row = test_row_open(8, "'adapter': {'plugin': 'row', 'fault': 'finish-twice'}");
     test_row_look(&row, 5, 1);
@@ -159,10 +215,10 @@ TEST(failed_loads_are_retried_with_back_off_and_a_limit) {
     close_clean(&row);
 
     row = test_row_open(8, "'adapter': {'plugin': 'row', 'fault': 'fail'}");
-    for (uint32_t i = 0; i < 300; i++) {
+    for (uint32_t i = 0; i < 900; i++) {
         test_row_look(&row, 5, 1);
     }
-    assert_int_equal(test_row_counters(&row).failed, 4);
+    assert_int_equal(test_row_counters(&row).failed, 6);
     assert_int_equal(row.report.unloadable_tiles, 1);
     assert_int_equal(row.report.loading_tiles, 0);
     close_clean(&row);
@@ -288,6 +344,8 @@ RUN_TESTS(cmocka_unit_test(the_nearest_tiles_are_wanted_up_to_the_working_share)
           cmocka_unit_test(tiles_just_left_go_last),
           cmocka_unit_test(the_link_delays_loads_and_a_moving_camera_does_not_starve_them),
           cmocka_unit_test(an_unwanted_load_is_cancelled_or_dropped_at_the_epoch_gate),
+          cmocka_unit_test(the_link_limits_jitters_reorders_and_fails_by_its_seed),
+          cmocka_unit_test(a_load_that_no_longer_fits_is_dropped_at_the_budget_gate),
           cmocka_unit_test(a_second_finish_is_dropped_at_the_identity_gate),
           cmocka_unit_test(failed_loads_are_retried_with_back_off_and_a_limit),
           cmocka_unit_test(motion_prefetch_hides_the_latency_of_a_steady_walk),

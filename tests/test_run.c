@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 
 #define DEMO "splatloom run '" SL_TEST_SOURCE "/configs/lru-vs-distance.json' "
-#define SMALL "--scene 'synthetic:museum?splats=150000' --set camera.frames=80 --set size=[96,54] "
+#define SMALL                                                                                      \
+    "--scene 'synthetic:museum?splats=150000' --set camera.frames=80 --set size=[96,54] --set "    \
+    "detail=0 "
 
 static double number(const char *folder, int run, const char *key) {
     return sl_result_number(test_run(folder, run), key);
@@ -32,7 +34,7 @@ TEST(the_demo_compares_two_policies_and_writes_four_files) {
 
     const cJSON *run = test_run("a/b", 1);
     CHECK_NEAR(sl_result_number(run, "settings.budget"),
-               0.75 * sl_result_number(run, "memory.scene_bytes"), 1);
+               0.4 * sl_result_number(run, "memory.scene_bytes"), 1);
     CHECK_NEAR(sl_result_number(run, "settings.eviction.recency_weight"), 0.2, 0);
     assert_string_equal(sl_result_text(run, "settings.sorting.metric"), "depth");
     assert_string_equal(sl_result_text(run, "settings.adapter.plugin"), "synthetic");
@@ -45,6 +47,8 @@ TEST(the_demo_compares_two_policies_and_writes_four_files) {
     const char *events = test_read("a/b/events.jsonl", NULL);
     CHECK_NEAR(occurrences(events, "\"policy\":\"distance-weighted\""),
                sl_result_number(run, "counters.evicted"), 0);
+    CHECK_NEAR(occurrences(events, "frames_since_eviction"),
+               number("a/b", 0, "counters.reloaded") + number("a/b", 1, "counters.reloaded"), 0);
     assert_int_equal(occurrences(test_read("a/b/frames.csv", NULL), "\n"), 1 + 2 * 80);
     const char *report = test_read("a/b/report.html", NULL);
     assert_int_equal(occurrences(report, "src=\"data:image/png;base64,iVBORw0KGgo"), 2);
@@ -119,11 +123,29 @@ TEST(a_sweep_layers_over_variants_and_tells_of_unequal_demand) {
                 isnan(sl_result_number(last, "timings_ms.draw.p50")));
 }
 
+TEST(set_reaches_a_key_however_the_config_spells_it) {
+    test_write_text(
+        "d.json",
+        test_json(
+            "{'scene': 'row:', 'raster': 'none', 'camera.path': 'walk', 'camera': {'frames': 2},"
+            " 'variants': [{'sorting.metric': 'radial', 'sorting': 'qsort'}, {'sorting.metric': "
+            "'radial'}]}"));
+    test_succeeds("splatloom run d.json --set camera.path=turn --set "
+                  "variants.1.sorting.metric=depth --out d");
+    assert_string_equal(sl_result_text(test_run("d", 0), "settings.camera.path"), "turn");
+    assert_string_equal(sl_result_text(test_run("d", 0), "settings.sorting.metric"), "radial");
+    assert_string_equal(sl_result_text(test_run("d", 1), "settings.sorting.metric"), "depth");
+    CHECK_HAS(
+        test_succeeds(DEMO SMALL "--set raster=none --set eviction.recency_weight=1 --out d").err,
+        "eviction.recency_weight from the command line is replaced");
+}
+
 TEST(quality_falls_when_the_budget_leaves_tiles_out) {
-    test_write_text("q.json",
-                    test_json("{'scene': 'synthetic:museum?splats=60000', 'size': [64, 40],"
-                              " 'camera': {'path': 'walk', 'frames': 4},"
-                              " 'sweep': {'budget': ['1GB', '200kB']}}"));
+    test_write_text(
+        "q.json",
+        test_json("{'scene': 'synthetic:museum?splats=60000', 'size': [64, 40], 'detail': 0,"
+                  " 'camera': {'path': 'walk', 'frames': 4},"
+                  " 'sweep': {'budget': ['1GB', '200kB']}}"));
     CHECK_HAS(test_succeeds("splatloom run q.json --out q").out, "budget=200kB");
     CHECK_NEAR(number("q", 0, "quality.psnr"), 100, 0);
     CHECK_NEAR(number("q", 0, "quality.ssim"), 1, 1e-9);
@@ -157,6 +179,10 @@ TEST(paths_in_a_config_are_relative_to_it) {
                   " splatloom run 'my scènes/c.json' --out r");
     CHECK_NEAR(number("r", 0, "counters.frames"), 31, 0);
     CHECK_NEAR(number("r", 0, "mean_splats"), 10, 0);
+    test_write_text("my scènes/t.json", test_json("{'scene': 'scan-10:30.ply', 'raster': 'none'}"));
+    test_succeeds("cp 'my scènes/a b.ply' 'my scènes/scan-10:30.ply' && splatloom run 'my "
+                  "scènes/t.json' --out r");
+    test_succeeds("cp 'my scènes/a b.ply' 'caf\xe9.ply' && splatloom info 'caf\xe9.ply'");
 }
 
 TEST(names_stay_text_in_every_file) {
@@ -202,7 +228,7 @@ TEST(render_frames_a_scene_unasked_and_tells_what_it_left_out) {
 }
 
 TEST(every_command_has_help_and_every_plugin_is_listed) {
-    const char *const commands[] = {"run", "render", "info", "plugin", "plugin list"};
+    const char *const commands[] = {"run", "render", "info", "pack", "plugin", "plugin list"};
     for (uint32_t i = 0; i < COUNT(commands); i++) {
         CHECK_HAS(test_succeeds(test_text("splatloom %s --help", commands[i])).out,
                   test_text("Usage: splatloom %s", commands[i]));
@@ -220,13 +246,14 @@ TEST(every_command_has_help_and_every_plugin_is_listed) {
                         " eviction/distance-weighted eviction/lru prefetch/motion prefetch/none"
                         " culling/cpu-scalar culling/cpu-simd culling/none sorting/qsort"
                         " sorting/radix raster/gl-instanced raster/none adapter/files"
-                        " adapter/synthetic");
+                        " adapter/loom adapter/streamed-sog adapter/synthetic");
 }
 
 RUN_TESTS(cmocka_unit_test(the_demo_compares_two_policies_and_writes_four_files),
           cmocka_unit_test(counters_and_events_are_the_same_at_any_thread_count),
           cmocka_unit_test(saved_settings_run_again_to_the_same_counters),
           cmocka_unit_test(a_sweep_layers_over_variants_and_tells_of_unequal_demand),
+          cmocka_unit_test(set_reaches_a_key_however_the_config_spells_it),
           cmocka_unit_test(quality_falls_when_the_budget_leaves_tiles_out),
           cmocka_unit_test(psnr_and_ssim_have_their_textbook_values),
           cmocka_unit_test(paths_in_a_config_are_relative_to_it),

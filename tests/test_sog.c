@@ -108,7 +108,7 @@ TEST(loose_and_zipped_give_the_specified_values) {
     }
 }
 
-#define LEAF(lods) "{'lods': {" lods "}}"
+#define LEAF(lods) "{'bound': {'min': [-9, -9, -9], 'max': [9, 9, 9]}, 'lods': {" lods "}}"
 
 TEST(streamed_sog_gives_its_finest_level_and_its_environment) {
     write_sog("fine", true, USUAL);
@@ -131,6 +131,71 @@ TEST(streamed_sog_gives_its_finest_level_and_its_environment) {
     check_refused("lod-meta.json", "a leaf has a bad file");
     test_write_text("lod-meta.json", test_json(index, 0, 1));
     check_refused("lod-meta.json", "absent/meta.json");
+}
+
+static uint64_t folder_bytes(const char *folder) {
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < COUNT(names); i++) {
+        size_t size;
+        test_read(test_text("%s/%s", folder, names[i]), &size);
+        total += size;
+    }
+    return total;
+}
+
+/* The counters of one session that holds still. */
+static sl_counters stream(sl_scene *scene, const char *members, sl_frame_report *report) {
+    sl_session *session = sl_session_create(scene, test_settings("%s", members), 0, &test_error);
+    CHECK_OK(session);
+    sl_frame frame = {test_camera((double[]){0, 0, 40}, (double[]){0, 0, 0})};
+    for (uint32_t i = 0; i < 3; i++) {
+        frame.time_s = i;
+        CHECK_OK(sl_session_frame(session, &frame, report, &test_error));
+    }
+    const sl_summary summary = sl_session_summary(session);
+    assert_true(summary.adapter_bytes > 3 * sizeof(float) * 65536);
+    sl_session_destroy(session);
+    return summary.counters;
+}
+
+TEST(streamed_sog_loads_its_own_levels_on_demand_and_an_image_set_once) {
+    assert_int_equal(mkdir("tree", 0777), 0);
+    write_sog("tree/fine", true, USUAL);
+    write_sog("tree/coarse", true, USUAL);
+    test_write_text(
+        "tree/lod-meta.json",
+        test_json(
+            "{'lodLevels': 2, 'filenames': ['fine/meta.json', 'coarse/meta.json'], 'tree': "
+            "{'children': [" LEAF(
+                "'0': {'file': 0, 'offset': 0, 'count': 1}, '1': {'file': "
+                "1, 'offset': 0, 'count': 1}") "," LEAF("'0': {'file': 0, 'offset': 1, 'count': "
+                                                        "1}, '1': {'file': 1, 'offset': 1, "
+                                                        "'count': 1}") "]}}"));
+    const sl_settings *settings = test_settings("'threads': 2");
+    sl_scene *scene = sl_scene_open(settings, "tree", false, &test_error);
+    CHECK_OK(scene);
+    sl_frame_report report;
+    const uint64_t page_bytes = sl_page_bytes(1);
+    sl_counters counters = stream(scene, "'detail': 1000", &report);
+    assert_true(counters.loaded_bytes == 2 * page_bytes &&
+                counters.fetched_bytes == folder_bytes("tree/coarse"));
+    for (uint32_t again = 0; again < 2; again++) {
+        counters = stream(scene, "'detail': 0", &report);
+        assert_int_equal(counters.loaded_bytes, 4 * page_bytes);
+        assert_int_equal(counters.fetched_bytes,
+                         folder_bytes("tree/coarse") + folder_bytes("tree/fine"));
+    }
+    stream(scene, "'working_share': 1, 'budget': 20000", &report);
+    assert_int_equal(report.state, SL_BUDGET_UNSATISFIABLE);
+    assert_int_equal(report.smallest_budget_bytes, 2 * page_bytes);
+    sl_scene_destroy(scene);
+
+    test_write_text("tree/fine/q.webp", "damaged");
+    scene = sl_scene_open(settings, "tree", false, &test_error);
+    CHECK_OK(scene);
+    assert_int_equal(stream(scene, "'detail': 0", &report).corrupt, 2);
+    assert_true(report.unloadable_tiles == 2 && report.stand_in_tiles == 2 && !report.has_hole);
+    sl_scene_destroy(scene);
 }
 
 TEST(bad_sogs_are_refused_with_the_cause) {
@@ -168,5 +233,6 @@ TEST(cut_at_any_length_they_are_refused) {
 
 RUN_TESTS(cmocka_unit_test(loose_and_zipped_give_the_specified_values),
           cmocka_unit_test(streamed_sog_gives_its_finest_level_and_its_environment),
+          cmocka_unit_test(streamed_sog_loads_its_own_levels_on_demand_and_an_image_set_once),
           cmocka_unit_test(bad_sogs_are_refused_with_the_cause),
           cmocka_unit_test(cut_at_any_length_they_are_refused))

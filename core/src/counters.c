@@ -14,6 +14,7 @@ bool sl_counters_check(const sl_counters *counters, sl_error *error) {
         uint64_t value;
         const char *meaning;
     } rules[] = {
+        RULE(over_budget_frames, "the pool held more than the budget then in force"),
         RULE(ledger_mismatches, "the ledger disagreed with the pool"),
         RULE(pinned_evictions, "the eviction plugin named tiles that are in use"),
         RULE(invalid_victims, "the eviction plugin named no candidate, or scored one NaN"),

@@ -12,10 +12,29 @@ void sl_evict_notify(sl_residency *residency) {
     residency->observed_count = residency->event_count;
 }
 
+static bool still_read(const sl_residency *residency, uint64_t drawn_frame) {
+    return drawn_frame != 0 && drawn_frame >= residency->read_frame;
+}
+
+sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
+    const sl_tile_state *state = &residency->tiles[tile];
+    if (sl_is_needed(residency, tile)) {
+        return SL_HOLD_NEEDED;
+    }
+    if (state->stand_in_frame == residency->frame) {
+        return SL_HOLD_STAND_IN;
+    }
+    if (still_read(residency, state->drawn_frame)) {
+        return SL_HOLD_READ;
+    }
+    return state->revisit_s != 0 && residency->view->time_s < state->revisit_s ? SL_HOLD_REVISIT
+                                                                               : SL_HOLD_NONE;
+}
+
 void sl_evict_reclaim(sl_residency *residency) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < residency->releasing_count; i++) {
-        if (sl_is_still_read(residency, residency->releasing[i].drawn_frame)) {
+        if (still_read(residency, residency->releasing[i].drawn_frame)) {
             residency->releasing[kept++] = residency->releasing[i];
         } else {
             sl_pages_give_back(&residency->pages, residency->releasing[i].page);
@@ -25,28 +44,48 @@ void sl_evict_reclaim(sl_residency *residency) {
     residency->releasing_count = kept;
 }
 
-static void evict(sl_residency *residency, uint32_t tile) {
-    sl_tile_state *state = &residency->tiles[tile];
-    const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);
-    residency->ledger.resident_bytes -= bytes;
-    if (sl_is_still_read(residency, state->drawn_frame)) {
-        residency->ledger.releasing_bytes += bytes;
-        for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
-            residency->releasing[residency->releasing_count++] =
-                (sl_releasing_page){state->pages[i], state->drawn_frame};
-        }
-    } else {
-        sl_residency_free_pages(residency, tile);
+static bool hold_pages(sl_residency *residency, uint32_t tile) {
+    const uint32_t count = sl_tile_page_count(residency, tile);
+    sl_releasing_page *pages =
+        sl_memory_grow(residency->memory, residency->releasing,
+                       (size_t)residency->releasing_count + count, sizeof *pages);
+    if (!pages) {
+        residency->out_of_memory = true;
+        return false;
     }
-    const uint32_t last = residency->resident.ids[--residency->resident.count];
-    residency->resident.ids[state->resident_index] = last;
-    residency->tiles[last].resident_index = state->resident_index;
-    state->presence = SL_ABSENT;
-    state->was_evicted = true;
+    residency->releasing = pages;
+    for (uint32_t i = 0; i < count; i++) {
+        pages[residency->releasing_count++] = (sl_releasing_page){
+            sl_tile_pages(residency, tile)[i], residency->tiles[tile].drawn_frame};
+    }
+    residency->ledger.releasing_bytes += sl_scene_tile_bytes(residency->scene, tile);
+    return true;
+}
+
+static void evict(sl_residency *residency, uint32_t tile, const char *reason) {
+    sl_tile_state *state = &residency->tiles[tile];
+    if (!still_read(residency, state->drawn_frame)) {
+        sl_residency_free_pages(residency, tile);
+    } else if (!hold_pages(residency, tile)) {
+        return;
+    }
+    sl_residency_set_resident(residency, tile, false);
+    state->evicted_frame = residency->frame;
     sl_residency_release_lease(residency, tile, state->lease);
     residency->counters->evicted++;
-    sl_residency_event(residency, SL_EVENT_EVICTED, tile, residency->view->epoch,
-                       residency->eviction->plugin->name);
+    sl_residency_event(residency, SL_EVENT_EVICTED, tile, residency->view->epoch, reason);
+}
+
+void sl_evict_off_screen(sl_residency *residency) {
+    for (uint32_t i = residency->resident.count; i-- > 0;) {
+        const uint32_t tile = residency->resident.ids[i];
+        const bool on_the_way =
+            residency->is_waiting && sl_hold_on(residency, tile) >= SL_HOLD_STAND_IN;
+        if (!sl_is_wanted(residency, tile) && !on_the_way &&
+            residency->tiles[tile].drawn_frame != residency->frame) {
+            evict(residency, tile, "pause");
+        }
+    }
 }
 
 static int compare_ranks(const void *first, const void *second) {
@@ -108,12 +147,14 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, sl_h
     uint64_t freed = 0;
     for (uint32_t i = 0; i < named && freed < request.needed_bytes; i++) {
         const uint32_t tile = residency->victims[i];
-        if (tile < request.tile_count && sl_is_wanted(residency, tile)) {
+        if (tile < request.tile_count &&
+            (sl_is_wanted(residency, tile) ||
+             (hold < SL_HOLD_STAND_IN && sl_hold_on(residency, tile) == SL_HOLD_STAND_IN))) {
             residency->counters->pinned_evictions++;
         } else if (tile >= request.tile_count || !is_candidate(residency, tile, hold)) {
             residency->counters->invalid_victims++;
         } else {
-            evict(residency, tile);
+            evict(residency, tile, residency->eviction->plugin->name);
             freed += sl_scene_tile_bytes(scene, tile);
         }
     }

@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "base/stopwatch.h"
+#include "instance.h"
 
 #define FNV_PRIME 0x100000001b3U
 
@@ -31,16 +32,22 @@ static bool push_view(sl_session *session, const sl_frame *frame, sl_error *erro
         return false;
     }
     const sl_view *last = &session->views[0];
-    assert(session->view_count == 0 || frame->time_s >= last->time_s);
+    assert(last->epoch == 0 || frame->time_s >= last->time_s);
     const bool resized =
         last->camera.width != view.camera.width || last->camera.height != view.camera.height;
     view.time_s = frame->time_s;
     view.viewport_revision = last->viewport_revision + resized;
-    view.epoch = last->epoch + (resized || !same_pose(&last->camera, &view.camera));
+    view.epoch = last->epoch +
+                 (resized || session->view_count == 0 || !same_pose(&last->camera, &view.camera));
     memmove(session->views + 1, session->views, (SL_RECENT_VIEWS - 1) * sizeof view);
     session->views[0] = view;
     session->view_count += session->view_count < SL_RECENT_VIEWS;
     return true;
+}
+
+static sl_limits limits_of(const sl_session *session) {
+    return (sl_limits){(uint64_t)((double)session->residency.budget_bytes * session->working_share),
+                       session->settings->max_splats, session->settings->detail_px};
 }
 
 typedef struct forecast {
@@ -57,66 +64,104 @@ static uint32_t forecast_demand(const sl_prefetch_request *request, const sl_cam
     if (!sl_view_make(camera, session->scene->info.origin, &view, &ignored)) {
         return 0;
     }
-    sl_select(session->scene, &view, session->limits, &session->forecast);
+    sl_select(session->scene, &view, limits_of(session), &session->demand, &session->forecast);
     return session->forecast.count;
 }
 
-static void plan(sl_session *session) {
-    const sl_scene *scene = session->scene;
-    sl_residency *residency = &session->residency;
-    sl_select(scene, &session->views[0], session->limits, &session->demand);
-    for (uint32_t i = 0; i <= session->demand.count; i++) {
-        const uint32_t word = i < session->demand.count ? session->demand.tiles[i] : UINT32_MAX;
+static void select_tiles(sl_session *session) {
+    sl_demand *demand = &session->demand;
+    const sl_view *view = &session->views[0];
+    if (session->demand_epoch != view->epoch ||
+        session->demand_budget_bytes != session->residency.budget_bytes) {
+        sl_select(session->scene, view, limits_of(session), demand, demand);
+        session->demand_epoch = view->epoch;
+        session->demand_budget_bytes = session->residency.budget_bytes;
+    }
+    for (uint32_t i = 0; i <= demand->count; i++) {
+        const uint32_t word = i < demand->count ? demand->tiles[i] : UINT32_MAX;
         session->demand_hash = (session->demand_hash ^ word) * FNV_PRIME;
     }
-    /* The GPU may still be reading the last frame's list while this one is planned. */
-    sl_residency_want(residency, &session->views[0], &session->demand,
-                      session->pipeline.active_frame);
+}
 
+static void prefetch_tiles(sl_session *session) {
+    const sl_scene *scene = session->scene;
+    sl_residency *residency = &session->residency;
     const sl_instance *instance = session->instances[SL_PREFETCH];
     const sl_prefetch *prefetch = instance->plugin->vtable;
     const forecast ahead = {{session->views, session->view_count, scene->info.tiles,
-                             scene->info.tile_count, scene->page_bytes,
-                             sl_residency_spare_bytes(residency), forecast_demand},
+                             scene->info.tile_count, scene->parents, session->demand.tiles,
+                             session->demand.count, residency->in_use.ids, residency->in_use.count,
+                             scene->page_bytes, sl_plan_spare_bytes(residency, false),
+                             forecast_demand},
                             session};
-    const uint32_t count =
-        prefetch->choose(instance->self, &ahead.request, session->prefetch_tiles);
-    sl_residency_prefetch(residency, session->prefetch_tiles, count, ahead.request.spare_bytes);
-    sl_residency_update(residency);
+    uint32_t urgent_count = 0;
+    const uint32_t count = residency->paused
+                               ? 0
+                               : prefetch->choose(instance->self, &ahead.request,
+                                                  session->prefetch_tiles, &urgent_count);
+    sl_plan_prefetch(residency, session->prefetch_tiles, count, urgent_count);
 }
 
-static void report_plan(const sl_session *session, sl_frame_report *report) {
+static void plan(sl_session *session) {
+    select_tiles(session);
+    /* The GPU may still be reading the last frame's list while this one is planned. */
+    sl_plan_want(&session->residency, &session->views[0], session->pipeline.active_frame);
+    prefetch_tiles(session);
+    sl_plan_update(&session->residency);
+}
+
+static void report_tiles(sl_session *session, sl_frame_report *report) {
     const sl_residency *residency = &session->residency;
+    uint32_t base_tiles = 0;
+    for (uint32_t i = 0; i < residency->wanted.count; i++) {
+        const uint32_t tile = residency->wanted.ids[i];
+        if (residency->tiles[tile].presence == SL_RESIDENT) {
+            base_tiles += session->scene->is_base[tile];
+        } else {
+            report->missing_bytes += sl_scene_tile_bytes(session->scene, tile);
+            report->loading_tiles += !sl_is_lost(residency, tile);
+            report->unloadable_tiles += sl_is_lost(residency, tile);
+        }
+    }
+    session->has_base |= base_tiles == session->scene->base_count;
+    for (uint32_t i = 0; i < residency->bridges.count; i++) {
+        const uint32_t tile = residency->bridges.ids[i];
+        report->loading_tiles +=
+            !sl_is_wanted(residency, tile) && residency->tiles[tile].presence != SL_RESIDENT;
+    }
+    for (uint32_t i = 0; i < residency->drawn.count; i++) {
+        const uint32_t tile = residency->drawn.ids[i];
+        report->stand_in_tiles +=
+            !sl_is_wanted(residency, tile) || sl_is_refined(&session->demand, tile);
+    }
+}
+
+static void report_plan(sl_session *session, sl_frame_report *report) {
+    sl_residency *residency = &session->residency;
     const sl_demand *demand = &session->demand;
     *report = (sl_frame_report){.frame = residency->frame,
                                 .epoch = session->views[0].epoch,
-                                .state = demand->left_out_bytes > 0 ? SL_BUDGET_DEGRADED
-                                                                    : SL_BUDGET_STABLE,
+                                .state = demand->state,
+                                .budget_bytes = residency->in_force_bytes,
                                 .wanted_bytes = demand->bytes,
                                 .left_out_bytes = demand->left_out_bytes,
                                 .wanted_tiles = demand->count,
                                 .prefetch_tiles = residency->prefetch.count,
                                 .resident_tiles = residency->resident.count,
+                                .has_hole = residency->has_hole,
                                 .ledger = residency->ledger,
                                 .events = residency->events,
                                 .event_count = residency->event_count};
-    if (demand->count == 0 && demand->visible_count > 0) {
-        const double bytes = (double)sl_scene_tile_bytes(session->scene, demand->tiles[0]);
-        report->state = SL_BUDGET_UNSATISFIABLE;
+    residency->reported_count = residency->event_count;
+    if (demand->state == SL_BUDGET_UNSATISFIABLE) {
+        const double bytes = (double)demand->least.bytes;
         report->smallest_budget_bytes = (uint64_t)(bytes / session->working_share);
         while ((double)report->smallest_budget_bytes * session->working_share < bytes) {
             report->smallest_budget_bytes++;
         }
-        report->smallest_max_splats = session->scene->info.tiles[demand->tiles[0]].splat_count;
+        report->smallest_max_splats = demand->least.splats;
     }
-    for (uint32_t i = 0; i < demand->count; i++) {
-        const sl_tile_state *state = &residency->tiles[demand->tiles[i]];
-        if (state->presence != SL_RESIDENT) {
-            report->missing_bytes += sl_scene_tile_bytes(session->scene, demand->tiles[i]);
-            report->loading_tiles += state->failures < SL_LOAD_TRIES;
-            report->unloadable_tiles += state->failures >= SL_LOAD_TRIES;
-        }
-    }
+    report_tiles(session, report);
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         report->stage_ms[stage] = NAN;
     }
@@ -124,14 +169,21 @@ static void report_plan(const sl_session *session, sl_frame_report *report) {
 
 static void count_frame(sl_session *session, const sl_frame_report *report) {
     sl_counters *counters = &session->counters;
-    const bool starved = report->splats == 0 && report->missing_bytes + report->left_out_bytes > 0;
-    session->started_up |= report->splats > 0;
+    const sl_scene *scene = session->scene;
+    session->has_drawn |= report->splats > 0;
     counters->frames++;
-    counters->startup_frames += starved && !session->started_up;
-    counters->blank_frames += starved && session->started_up;
+    const bool started = scene->has_levels ? session->has_base : session->has_drawn;
+    counters->startup_frames += report->has_hole && !started;
+    counters->blank_frames += report->has_hole && started && report->splats == 0;
+    counters->hole_frames += report->has_hole && started;
     counters->incomplete_frames += report->missing_bytes > 0;
     counters->degraded_frames += report->state == SL_BUDGET_DEGRADED;
     counters->unsatisfiable_frames += report->state == SL_BUDGET_UNSATISFIABLE;
+    const uint64_t adapter_bytes =
+        sl_instance_memory(scene->adapter)->bytes + scene->info.memory_bytes;
+    if (adapter_bytes > session->peaks.adapter_bytes) {
+        session->peaks.adapter_bytes = adapter_bytes;
+    }
     if (report->wanted_bytes > counters->peak_wanted_bytes) {
         counters->peak_wanted_bytes = report->wanted_bytes;
     }
@@ -142,7 +194,7 @@ static void count_frame(sl_session *session, const sl_frame_report *report) {
 
 bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_report *report,
                       sl_error *error) {
-    assert(!session->closed);
+    assert(session->residency.scene);
     const double start_ms = sl_now_ms();
     if (!push_view(session, frame, error)) {
         return false;

@@ -11,6 +11,7 @@ enum { MAX_COUNTERS = 32, MAX_NAME = 47 };
 typedef struct hosted {
     sl_instance instance;
     sl_host host;
+    const char *name;
     sl_context *context;
     sl_memory memory;
     pthread_mutex_t counter_lock;
@@ -28,7 +29,7 @@ static hosted *owner(const sl_host *host) {
 static void host_log(const sl_host *host, const char *message) {
     const sl_hooks *hooks = &owner(host)->context->hooks;
     if (hooks->log) {
-        hooks->log(hooks->user, owner(host)->instance.plugin->name, message);
+        hooks->log(hooks->user, owner(host)->name, message);
     }
 }
 
@@ -88,17 +89,35 @@ bool sl_instance_blame(const sl_instance *instance, sl_error *error) {
                       instance->plugin->name);
 }
 
-sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice, sl_error *error) {
+static hosted *make_host(const sl_settings *settings, const char *name, sl_error *error) {
     hosted *self = calloc(1, sizeof *self);
     if (!self) {
         (void)SL_NO_MEMORY(error);
         return NULL;
     }
-    const sl_plugin *plugin = choice->plugin;
     pthread_mutex_init(&self->counter_lock, NULL);
+    self->name = name;
     self->context = settings->context;
     self->host = (sl_host){settings->threads, host_log,          host_progress, host_allocate,
                            host_deallocate,   host_parallel_for, host_count,    host_gl};
+    return self;
+}
+
+const sl_host *sl_host_create(const sl_settings *settings, const char *name, sl_error *error) {
+    const hosted *self = make_host(settings, name, error);
+    return self ? &self->host : NULL;
+}
+
+void sl_host_destroy(const sl_host *host) {
+    sl_instance_destroy(host ? &owner(host)->instance : NULL);
+}
+
+sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice, sl_error *error) {
+    const sl_plugin *plugin = choice->plugin;
+    hosted *self = make_host(settings, plugin->name, error);
+    if (!self) {
+        return NULL;
+    }
     self->instance.plugin = plugin;
     self->instance.self = plugin->create
                               ? plugin->create(&self->host, choice->values, sl_unexplained(error))

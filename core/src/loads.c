@@ -1,8 +1,7 @@
-/* A load from its ticket to its gates, and the link model that says when it is due.
+/* A load from its ticket to its gates.
  *
- * The link carries one tile at a time, in the order of the tickets and no sooner than the latency
- * after each request. On the virtual clock nothing here may depend on when the adapter really
- * finishes: a load that is due is waited for, and one that is not is left alone. */
+ * On the virtual clock nothing here may depend on when the adapter really finishes: a load that is
+ * due is waited for, and one that is not is left alone. */
 #include "residency.h"
 
 #include "base/stopwatch.h"
@@ -14,206 +13,222 @@ static const sl_adapter *adapter_of(const sl_residency *residency) {
 }
 
 void sl_load_start(sl_residency *residency, uint32_t tile) {
-    if (!sl_inbox_expect(&residency->inbox, residency->loading.count + 1)) {
+    const sl_scene *scene = residency->scene;
+    const uint64_t epoch = residency->view->epoch;
+    const sl_load load = {
+        &residency->inbox.port,         {scene->id, tile, epoch, ++residency->tickets_issued},
+        residency->pages.base,          scene->page_bytes,
+        sl_tile_pages(residency, tile), sl_tile_page_count(residency, tile)};
+    if (!sl_pages_take(&residency->pages, load.page_count, sl_tile_pages(residency, tile))) {
         residency->out_of_memory = true;
         return;
     }
-    const sl_scene *scene = residency->scene;
-    const uint64_t epoch = residency->view->epoch;
     sl_tile_state *state = &residency->tiles[tile];
     state->presence = SL_LOADING;
-    state->ticket = (sl_ticket){scene->id, tile, epoch, ++residency->tickets_issued};
-    state->renewed_epoch = epoch;
-    state->cancelled = state->adapter_told = state->finished = false;
-    state->on_link = state->off_link = false;
-    state->link_s = residency->view->time_s + residency->settings->latency_s;
-    residency->loading.ids[residency->loading.count++] = tile;
-
-    const sl_load load = {&residency->inbox.port, state->ticket,
-                          residency->pages.base,  scene->page_bytes,
-                          state->pages,           sl_tile_page_count(residency, tile)};
     residency->ledger.reserved_bytes += sl_scene_tile_bytes(scene, tile);
-    for (uint32_t i = 0; i < load.page_count; i++) {
-        state->pages[i] = sl_pages_take(&residency->pages);
-    }
-    const bool wanted = sl_is_wanted(residency, tile);
+    const sl_event_type why = sl_is_wanted(residency, tile)             ? SL_EVENT_REQUESTED
+                              : state->bridge_frame == residency->frame ? SL_EVENT_BRIDGED
+                                                                        : SL_EVENT_PREFETCHED;
     residency->counters->requested++;
-    residency->counters->prefetched += !wanted;
-    sl_residency_event(residency, wanted ? SL_EVENT_REQUESTED : SL_EVENT_PREFETCHED, tile, epoch,
-                       NULL);
+    residency->counters->bridged += why == SL_EVENT_BRIDGED;
+    residency->counters->prefetched += why == SL_EVENT_PREFETCHED;
+    sl_residency_event(residency, why, tile, epoch, NULL);
 
     const double start_ms = sl_now_ms();
-    adapter_of(residency)->load(scene->adapter->self, &load);
+    const uint64_t bytes = adapter_of(residency)->load(scene->adapter->self, &load);
     residency->loading_ms += sl_now_ms() - start_ms;
+    residency->traffic.transfers[residency->traffic.count++] =
+        (sl_transfer){tile, scene->info.tiles[tile].source_group, bytes, .ticket = load.ticket,
+                      .renewed_epoch = epoch};
+    sl_link_request(&residency->settings->link, &residency->traffic, state->attempts++,
+                    residency->view->time_s);
 }
 
 static void advance_link(sl_residency *residency) {
-    for (uint32_t i = 0; i < residency->loading.count; i++) {
-        const uint32_t tile = residency->loading.ids[i];
-        sl_tile_state *state = &residency->tiles[tile];
-        if (state->on_link || state->off_link) {
-            continue;
-        }
-        const double start_s = fmax(state->link_s, residency->link_free_s);
-        if (start_s > residency->view->time_s) {
-            break;
-        }
-        const uint64_t bytes = residency->scene->info.tiles[tile].source_bytes;
-        state->on_link = true;
-        state->link_s = start_s + (double)bytes / residency->settings->bytes_per_s;
-        residency->link_free_s = state->link_s;
-        residency->counters->fetched_bytes += bytes;
-    }
+    residency->counters->fetched_bytes +=
+        sl_link_advance(&residency->settings->link, &residency->traffic, residency->view->time_s);
 }
 
-static void tell_adapter_to_cancel(sl_residency *residency, sl_tile_state *state) {
-    if (!state->adapter_told && adapter_of(residency)->cancel) {
+static void tell_adapter_to_cancel(sl_residency *residency, sl_transfer *load) {
+    if (!load->adapter_told && adapter_of(residency)->cancel) {
         adapter_of(residency)->cancel(residency->scene->adapter->self, &residency->inbox.port,
-                                      state->ticket);
+                                      load->ticket);
     }
-    state->adapter_told = true;
+    load->adapter_told = true;
+}
+
+static void note_cancelled(sl_residency *residency, sl_transfer *load) {
+    if (!load->cancelled) {
+        residency->counters->cancel_requested++;
+        sl_residency_event(residency, SL_EVENT_CANCELLED, load->tile, load->renewed_epoch, NULL);
+    }
+    load->cancelled = true;
 }
 
 void sl_loads_review(sl_residency *residency) {
     advance_link(residency);
-    for (uint32_t i = 0; i < residency->loading.count; i++) {
-        const uint32_t tile = residency->loading.ids[i];
-        sl_tile_state *state = &residency->tiles[tile];
-        if (sl_is_needed(residency, tile)) {
-            state->renewed_epoch = residency->view->epoch;
-            state->cancelled = false;
-        } else if (!state->cancelled) {
-            state->cancelled = true;
-            state->off_link = !state->on_link;
-            residency->counters->cancel_requested++;
-            sl_residency_event(residency, SL_EVENT_CANCELLED, tile, state->renewed_epoch, NULL);
-            /* What is on the link may be wanted again before it ends, so on the virtual clock it
-             * must not be left to a race in the adapter. */
-            if (state->off_link || residency->settings->wall_clock) {
-                tell_adapter_to_cancel(residency, state);
-            }
+    for (uint32_t i = 0; i < residency->traffic.count; i++) {
+        sl_transfer *load = &residency->traffic.transfers[i];
+        if (sl_is_needed(residency, load->tile)) {
+            load->renewed_epoch = residency->view->epoch;
+            load->cancelled = false;
+            continue;
         }
+        note_cancelled(residency, load);
+        /* A shared transfer goes ahead: later loads have been promised it. */
+        if (load->leg == SL_WAITING && !(load->group && load->bytes > 0)) {
+            load->leg = SL_OFF_LINK;
+        }
+        /* What is on the link may be wanted again before it ends, so on the virtual clock it must
+         * not be left to a race in the adapter. */
+        if (load->leg == SL_OFF_LINK || residency->settings->wall_clock) {
+            tell_adapter_to_cancel(residency, load);
+        }
+    }
+}
+
+static void drop(sl_residency *residency, uint32_t tile, uint64_t epoch, const char *gate) {
+    residency->counters->completed++;
+    residency->counters->stale_dropped++;
+    if (tile < residency->scene->info.tile_count) {
+        sl_residency_event(residency, SL_EVENT_DROPPED, tile, epoch, gate);
     }
 }
 
 /* The identity gate: a finish must be the first for a ticket that is out. */
 static void receive(sl_residency *residency, const sl_finish *finish) {
     const sl_ticket *ticket = &finish->ticket;
-    const bool ours =
-        ticket->scene == residency->scene->id && ticket->tile < residency->scene->info.tile_count;
-    sl_tile_state *state = ours ? &residency->tiles[ticket->tile] : NULL;
-    if (state && state->presence == SL_LOADING && !state->finished &&
-        state->ticket.serial == ticket->serial) {
-        state->finished = true;
-        state->outcome = finish->outcome;
-        state->lease = finish->lease;
-        return;
+    for (uint32_t i = 0; i < residency->traffic.count; i++) {
+        sl_transfer *load = &residency->traffic.transfers[i];
+        if (!load->finished && load->ticket.serial == ticket->serial &&
+            load->ticket.scene == ticket->scene && load->tile == ticket->tile) {
+            load->finished = true;
+            load->outcome = finish->outcome;
+            load->lease = finish->lease;
+            return;
+        }
     }
-    residency->counters->completed++;
-    residency->counters->stale_dropped++;
-    if (ours) {
-        sl_residency_event(residency, SL_EVENT_DROPPED, ticket->tile, ticket->epoch, "identity");
-    }
-    sl_residency_release_lease(residency, ticket->tile, finish->lease);
+    /* Another scene's adapter may be gone, so its lease can only be counted as leaked. */
+    const bool is_this_scene = ticket->scene == residency->scene->id;
+    drop(residency, is_this_scene ? ticket->tile : UINT32_MAX, ticket->epoch, "identity");
+    sl_residency_release_lease(residency, ticket->tile, is_this_scene ? finish->lease : 0);
 }
 
 /* Takes in what has arrived, and waits for `awaited` if that is not NULL. */
-static void receive_all(sl_residency *residency, const sl_tile_state *awaited) {
+static void receive_all(sl_residency *residency, const sl_transfer *awaited) {
     sl_finish finish;
     while (sl_inbox_take(&residency->inbox, awaited && !awaited->finished, &finish)) {
         receive(residency, &finish);
     }
 }
 
-static void admit(sl_residency *residency, uint32_t tile) {
-    sl_tile_state *state = &residency->tiles[tile];
-    uint32_t left = residency->scene->info.tiles[tile].splat_count;
-    for (const uint32_t *page = state->pages; left > 0; page++) {
-        const uint32_t count = left < SL_PAGE_SPLATS ? left : SL_PAGE_SPLATS;
-        residency->pages.info[*page] = (sl_page_info){
-            sl_page_bounds(sl_pool_page(&residency->pages.pool, *page), count), count};
-        left -= count;
+static void admit(sl_residency *residency, const sl_transfer *load) {
+    const uint32_t tile = load->tile;
+    for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
+        const uint32_t page = sl_tile_pages(residency, tile)[i];
+        const uint32_t count = sl_splats_on_page(residency->scene->info.tiles[tile].splat_count, i);
+        residency->pages.info[page] = (sl_page_info){
+            sl_page_bounds(sl_pool_page(&residency->pages.pool, page), count), count};
     }
-    state->presence = SL_RESIDENT;
+    sl_tile_state *state = &residency->tiles[tile];
+    sl_residency_set_resident(residency, tile, true);
+    state->lease = load->lease;
     state->failures = 0;
     state->drawn_frame = 0;
-    state->resident_index = residency->resident.count;
-    residency->resident.ids[residency->resident.count++] = tile;
     residency->admitted.ids[residency->admitted.count++] = tile;
 
     const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);
     sl_counters *counters = residency->counters;
     residency->ledger.reserved_bytes -= bytes;
-    residency->ledger.resident_bytes += bytes;
+    counters->completed++;
     counters->accepted++;
     counters->loaded_bytes += bytes;
-    counters->reloaded += state->was_evicted;
-    counters->reloaded_bytes += state->was_evicted ? bytes : 0;
-    sl_residency_event(residency, SL_EVENT_ADMITTED, tile, state->renewed_epoch, NULL);
+    counters->reloaded += state->evicted_frame > 0;
+    counters->reloaded_bytes += state->evicted_frame > 0 ? bytes : 0;
+    sl_residency_event(residency, SL_EVENT_ADMITTED, tile, load->renewed_epoch, NULL);
 }
 
-static void discard(sl_residency *residency, uint32_t tile) {
-    sl_residency_release_lease(residency, tile, residency->tiles[tile].lease);
-    sl_residency_free_pages(residency, tile);
-    residency->ledger.reserved_bytes -= sl_scene_tile_bytes(residency->scene, tile);
-    residency->tiles[tile].presence = SL_ABSENT;
+static void discard(sl_residency *residency, const sl_transfer *load) {
+    sl_residency_release_lease(residency, load->tile, load->lease);
+    sl_residency_free_pages(residency, load->tile);
+    residency->ledger.reserved_bytes -= sl_scene_tile_bytes(residency->scene, load->tile);
+    residency->tiles[load->tile].presence = SL_ABSENT;
 }
 
-static void settle(sl_residency *residency, uint32_t tile) {
-    sl_tile_state *state = &residency->tiles[tile];
-    sl_counters *counters = residency->counters;
-    if (state->off_link || (state->outcome == SL_LOAD_CANCELLED && state->adapter_told)) {
-        counters->cancelled++;
-    } else if (state->outcome != SL_LOADED) {
-        counters->failed++;
-        state->retry_s = residency->view->time_s + FIRST_RETRY_S * (1U << state->failures++);
-        sl_residency_event(residency, SL_EVENT_FAILED, tile, state->renewed_epoch, NULL);
+static void fail(sl_residency *residency, const sl_transfer *load) {
+    sl_tile_state *state = &residency->tiles[load->tile];
+    const bool corrupt = !load->fails && load->outcome == SL_LOAD_CORRUPT;
+    state->retry_s =
+        corrupt ? INFINITY : residency->view->time_s + FIRST_RETRY_S * (1U << state->failures);
+    state->failures = corrupt ? SL_LOAD_TRIES : state->failures + 1;
+    residency->counters->failed++;
+    residency->counters->corrupt += corrupt;
+    sl_residency_event(residency, SL_EVENT_FAILED, load->tile, load->renewed_epoch,
+                       load->fails ? "link"
+                       : corrupt   ? "corrupt"
+                                   : "adapter");
+}
+
+static void settle(sl_residency *residency, const sl_transfer *load) {
+    const uint64_t bytes = sl_scene_tile_bytes(residency->scene, load->tile);
+    if (load->leg == SL_OFF_LINK || (load->outcome == SL_LOAD_CANCELLED && load->adapter_told)) {
+        residency->counters->cancelled++;
+    } else if (load->fails || load->outcome != SL_LOADED) {
+        fail(residency, load);
+    } else if (!sl_is_needed(residency, load->tile)) {
+        drop(residency, load->tile, load->renewed_epoch, "epoch");
+    } else if (residency->ledger.resident_bytes + bytes > residency->budget_bytes) {
+        drop(residency, load->tile, load->renewed_epoch, "budget");
     } else {
-        counters->completed++;
-        if (sl_is_needed(residency, tile)) {
-            admit(residency, tile);
-            return;
-        }
-        counters->stale_dropped++;
-        sl_residency_event(residency, SL_EVENT_DROPPED, tile, state->renewed_epoch, "epoch");
+        admit(residency, load);
+        return;
     }
-    discard(residency, tile);
+    discard(residency, load);
 }
 
 void sl_loads_complete(sl_residency *residency) {
+    sl_traffic *traffic = &residency->traffic;
+    const double now_s = residency->view->time_s;
     advance_link(residency);
+    const double start_ms = sl_now_ms();
     receive_all(residency, NULL);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < residency->loading.count; i++) {
-        const uint32_t tile = residency->loading.ids[i];
-        const sl_tile_state *state = &residency->tiles[tile];
-        const bool due =
-            state->off_link || (state->on_link && state->link_s <= residency->view->time_s);
-        if (due && !state->finished && !residency->settings->wall_clock) {
-            const double start_ms = sl_now_ms();
-            receive_all(residency, state);
-            residency->loading_ms += sl_now_ms() - start_ms;
-        }
-        if (due && state->finished) {
-            settle(residency, tile);
-        } else {
-            residency->loading.ids[kept++] = tile;
+    for (uint32_t i = 0; i < traffic->count && !residency->settings->wall_clock; i++) {
+        if (sl_transfer_is_due(&traffic->transfers[i], now_s) && !traffic->transfers[i].finished) {
+            receive_all(residency, &traffic->transfers[i]);
         }
     }
-    residency->loading.count = kept;
+    residency->loading_ms += sl_now_ms() - start_ms;
+    uint32_t kept = 0;
+    for (const sl_transfer *load = traffic->transfers; load < traffic->transfers + traffic->count;
+         load++) {
+        if (load->finished && sl_transfer_is_due(load, now_s)) {
+            settle(residency, load);
+        } else {
+            traffic->transfers[kept++] = *load;
+        }
+    }
+    traffic->count = kept;
 }
 
+/* Their scene is going, so whatever they bring fails the identity gate. */
 void sl_loads_abandon(sl_residency *residency) {
-    for (uint32_t i = 0; i < residency->loading.count; i++) {
-        tell_adapter_to_cancel(residency, &residency->tiles[residency->loading.ids[i]]);
+    sl_traffic *traffic = &residency->traffic;
+    for (sl_transfer *load = traffic->transfers; load < traffic->transfers + traffic->count;
+         load++) {
+        note_cancelled(residency, load);
+        tell_adapter_to_cancel(residency, load);
     }
-    for (uint32_t i = 0; i < residency->loading.count; i++) {
-        const uint32_t tile = residency->loading.ids[i];
-        receive_all(residency, &residency->tiles[tile]);
-        residency->counters->cancel_requested += !residency->tiles[tile].cancelled;
-        residency->counters->cancelled++;
-        discard(residency, tile);
+    for (const sl_transfer *load = traffic->transfers; load < traffic->transfers + traffic->count;
+         load++) {
+        receive_all(residency, load);
+        if (residency->settings->wall_clock && load->outcome == SL_LOADED) {
+            drop(residency, load->tile, load->renewed_epoch, "identity");
+        } else {
+            residency->counters->cancelled++;
+        }
+        discard(residency, load);
     }
-    residency->loading.count = 0;
+    traffic->count = 0;
+    traffic->free_s = -INFINITY;
     receive_all(residency, NULL);
 }

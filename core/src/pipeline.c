@@ -31,7 +31,7 @@ static bool append_pages(sl_pipeline *pipeline, sl_list *list, uint32_t tile, sl
     if (!reserve(pipeline, list, (size_t)list->count + count, error)) {
         return false;
     }
-    memcpy(list->items + list->count, pipeline->residency->tiles[tile].pages,
+    memcpy(list->items + list->count, sl_tile_pages(pipeline->residency, tile),
            count * sizeof *list->items);
     list->count += count;
     return true;
@@ -42,48 +42,63 @@ static int compare_ids(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Only wanted tiles are drawn, and in the order of their ids, so that a picture does not depend on
- * what happens to be cached, nor on where. */
+/* In the order of the tiles' ids, so that a picture does not depend on where they are cached. */
 static bool gather_pages(sl_pipeline *pipeline, sl_error *error) {
-    sl_residency *residency = pipeline->residency;
-    sl_list *tiles = &pipeline->tiles;
-    bool ok = reserve(pipeline, tiles, residency->wanted.count, error);
+    const sl_residency *residency = pipeline->residency;
+    bool ok = true;
     for (uint32_t i = 0; ok && i < residency->admitted.count; i++) {
-        ok = append_pages(pipeline, &pipeline->new_pages, residency->admitted.ids[i], error);
+        const uint32_t tile = residency->admitted.ids[i];
+        ok = residency->tiles[tile].presence != SL_RESIDENT ||
+             append_pages(pipeline, &pipeline->new_pages, tile, error);
     }
-    if (!ok) {
-        return false;
-    }
-    tiles->count = 0;
-    for (uint32_t i = 0; i < residency->wanted.count; i++) {
-        sl_tile_state *state = &residency->tiles[residency->wanted.ids[i]];
-        if (state->presence == SL_RESIDENT) {
-            state->drawn_frame = residency->frame;
-            tiles->items[tiles->count++] = residency->wanted.ids[i];
-        }
-    }
-    qsort(tiles->items, tiles->count, sizeof *tiles->items, compare_ids);
+    qsort(residency->drawn.ids, residency->drawn.count, sizeof(uint32_t), compare_ids);
     pipeline->staged_pages.count = 0;
-    for (uint32_t i = 0; ok && i < tiles->count; i++) {
-        ok = append_pages(pipeline, &pipeline->staged_pages, tiles->items[i], error);
+    for (uint32_t i = 0; ok && i < residency->drawn.count; i++) {
+        ok = append_pages(pipeline, &pipeline->staged_pages, residency->drawn.ids[i], error);
     }
     return ok;
 }
 
-/* False if a slot lies outside the pool. `sum` is the same for any order of the same slots. */
-static bool check_slots(const sl_pipeline *pipeline, const sl_list *list, uint32_t *sum) {
-    const uint32_t limit = pipeline->residency->pages.peak_count * SL_PAGE_SPLATS;
-    uint32_t outside = 0;
-    uint32_t total = 0;
-    for (uint32_t i = 0; i < list->count; i++) {
-        outside |= list->items[i] >= limit;
-        total += list->items[i] ^ list->items[i] << 11;
+static bool counts_up(const uint32_t *slots, uint32_t first, uint32_t count) {
+    uint32_t differs = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        differs |= slots[i] ^ (first + i);
     }
-    *sum = total;
-    return !outside;
+    return !differs;
 }
 
-static bool cull(sl_pipeline *pipeline, double *stage_ms, uint32_t *sum, sl_error *error) {
+/* Whether the list is some of the splats of the request's pages, each once and in their order. */
+static bool follows_pages(const sl_cull_request *request, const sl_list *list) {
+    const uint32_t *slot = list->items;
+    const uint32_t *const end = slot + list->count;
+    for (uint32_t i = 0; i < request->page_count; i++) {
+        const uint32_t first = request->pages[i] * SL_PAGE_SPLATS;
+        const uint32_t count = request->pool->info[request->pages[i]].count;
+        if (end - slot >= count && slot[count - 1] == first + count - 1 &&
+            counts_up(slot, first, count)) {
+            slot += count;
+            continue;
+        }
+        for (uint32_t least = first; slot < end && *slot >= least && *slot < first + count;) {
+            least = *slot++ + 1;
+        }
+    }
+    return slot == end;
+}
+
+/* The same for any order of the same slots, and 0 if one lies outside the pool. */
+static uint64_t fingerprint(const sl_pipeline *pipeline, const sl_list *list) {
+    const uint32_t limit = pipeline->residency->pages.touched_count * SL_PAGE_SPLATS;
+    uint32_t outside = 0;
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        outside |= list->items[i] >= limit;
+        sum += list->items[i] ^ list->items[i] << 11;
+    }
+    return outside ? 0 : (uint64_t)sum + 1;
+}
+
+static bool cull(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
     const sl_residency *residency = pipeline->residency;
     const sl_cull_request request = {residency->view, &residency->pages.pool,
                                      pipeline->staged_pages.items, pipeline->staged_pages.count};
@@ -100,8 +115,8 @@ static bool cull(sl_pipeline *pipeline, double *stage_ms, uint32_t *sum, sl_erro
     residency->counters->culls++;
     ok = ok &&
          (visible->count <= room || SL_FAIL(error, "kept %u splats of %zu", visible->count, room));
-    ok = ok &&
-         (check_slots(pipeline, visible, sum) || SL_FAIL(error, "kept a slot outside the pool"));
+    ok = ok && (follows_pages(&request, visible) ||
+                SL_FAIL(error, "kept a slot that is not in its pages, or not in their order"));
     return ok || sl_instance_blame(pipeline->culling, error);
 }
 
@@ -122,7 +137,7 @@ static bool order_holds(const sl_pipeline *pipeline) {
            same_list(&pipeline->visible, &pipeline->staged_visible);
 }
 
-static bool sort(sl_pipeline *pipeline, double *stage_ms, uint32_t visible_sum, sl_error *error) {
+static bool sort(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
     const sl_residency *residency = pipeline->residency;
     const sl_sort_request request = {residency->view, &residency->pages.pool,
                                      pipeline->staged_visible.items,
@@ -137,8 +152,8 @@ static bool sort(sl_pipeline *pipeline, double *stage_ms, uint32_t visible_sum, 
                             sl_unexplained(error));
     stage_ms[SL_STAGE_SORT] = sl_now_ms() - start_ms;
     residency->counters->sorts++;
-    uint32_t sum;
-    ok = ok && ((check_slots(pipeline, &pipeline->staged, &sum) && sum == visible_sum) ||
+    ok = ok && (fingerprint(pipeline, &pipeline->staged) ==
+                    fingerprint(pipeline, &pipeline->staged_visible) ||
                 SL_FAIL(error, "returned other slots than it was given"));
     return ok || sl_instance_blame(pipeline->sorting, error);
 }
@@ -150,12 +165,11 @@ static bool commit(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
         same_list(&pipeline->pages, &pipeline->staged_pages)) {
         return true;
     }
-    uint32_t sum = 0;
-    if (!cull(pipeline, stage_ms, &sum, error)) {
+    if (!cull(pipeline, stage_ms, error)) {
         return false;
     }
     if (!order_holds(pipeline)) {
-        if (!sort(pipeline, stage_ms, sum, error)) {
+        if (!sort(pipeline, stage_ms, error)) {
             return false;
         }
         swap(&pipeline->visible, &pipeline->staged_visible);
@@ -218,7 +232,7 @@ bool sl_pipeline_run(sl_pipeline *pipeline, bool draw, sl_frame_report *report, 
 void sl_pipeline_free(sl_pipeline *pipeline) {
     const sl_list lists[] = {pipeline->pages,          pipeline->staged_pages, pipeline->visible,
                              pipeline->staged_visible, pipeline->active,       pipeline->staged,
-                             pipeline->tiles,          pipeline->new_pages};
+                             pipeline->new_pages};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         sl_memory_put(pipeline->residency->memory, lists[i].items);
     }

@@ -22,7 +22,6 @@ typedef struct sl_pipeline {
     uint64_t active_epoch; /* the last in which it was right; 0 before the first list */
     uint64_t active_frame; /* the same, in frames */
 
-    sl_list tiles;
     sl_list new_pages; /* not uploaded yet */
     bool list_changed; /* nor this */
     bool has_picture;

@@ -1,41 +1,33 @@
-/* Which tiles are in the pool, and the ledger. residency.c holds the state and the steps of a
- * frame, loads.c takes a tile from absent to resident, and evict.c takes it back. */
+/* Which tiles are in the pool, and the ledger. residency.c holds the state, plan.c the steps of a
+ * frame, loads.c takes a tile from absent to resident and evict.c takes it back, and cover.c finds
+ * what to draw meanwhile. */
 #ifndef SL_RESIDENCY_H
 #define SL_RESIDENCY_H
 
 #include "inbox.h"
+#include "link.h"
 #include "pool.h"
 #include "select.h"
 
 #include <splatloom/eviction.h>
 
-enum { SL_LOAD_TRIES = 4 };
+enum { SL_LOAD_TRIES = 6 };
 
 typedef enum sl_presence { SL_ABSENT, SL_LOADING, SL_RESIDENT } sl_presence;
 
 /* Frames count from 1, so 0 is never. */
 typedef struct sl_tile_state {
     sl_presence presence;
-    uint32_t *pages;         /* its own run of sl_residency.tile_pages */
     uint32_t resident_index; /* in sl_residency.resident */
-    uint64_t wanted_frame, prefetch_frame, drawn_frame;
-    double wanted_s;
-    bool was_evicted;
-
     sl_lease lease;
-    uint32_t failures; /* in a row */
+    uint64_t wanted_frame, bridge_frame, prefetch_frame, stand_in_frame;
+    uint64_t drawn_frame, evicted_frame;
+    double revisit_s; /* it is kept for a revisit until then */
     double retry_s;
-
-    /* While loading: */
-    sl_ticket ticket;
-    uint64_t renewed_epoch;
-    bool cancelled;     /* no longer needed */
-    bool adapter_told;  /* to cancel it */
-    bool finished;      /* by the adapter, */
-    sl_outcome outcome; /* with this */
-    bool on_link;       /* the link model has begun it */
-    bool off_link;      /* it was cancelled before that */
-    double link_s;      /* when the link may begin it, and once begun when it ends */
+    uint32_t resident_below;
+    uint32_t attempts;
+    uint32_t failures; /* in a row */
+    uint32_t gaps;     /* wanted tiles at or below it that nothing covers; set by cover.c */
 } sl_tile_state;
 
 typedef struct sl_releasing_page {
@@ -55,35 +47,37 @@ typedef struct sl_tile_list {
 } sl_tile_list;
 
 typedef struct sl_residency {
-    const sl_scene *scene;
+    /* These outlast a scene. */
     const sl_settings *settings;
-    const sl_instance *eviction;
     sl_counters *counters;
     sl_memory *memory;
-
-    sl_pages pages;
-    sl_ledger ledger;
-    uint64_t budget_bytes;
-    sl_tile_state *tiles;
-    uint32_t *tile_pages;
-    sl_tile_list wanted, prefetch, resident;
-    sl_tile_list loading;  /* in the order of their tickets */
-    sl_tile_list admitted; /* in this frame */
-    sl_releasing_page *releasing;
-    uint32_t releasing_count;
-
-    const sl_view *view; /* this frame's */
+    uint64_t budget_bytes;   /* as asked for */
+    uint64_t in_force_bytes; /* more than that while the pool is shrinking */
+    bool paused;
+    const sl_view *view; /* the latest frame's */
     uint64_t frame;
     uint64_t read_frame; /* lists of this frame and later ones may still be read */
-
     sl_inbox inbox;
+    sl_traffic traffic;
     uint64_t tickets_issued;
-    double link_free_s;
     double loading_ms; /* real time that this frame spent in the adapter, or waiting for it */
-
-    sl_event *events; /* this frame's */
-    uint32_t event_count, observed_count;
+    sl_event *events;
+    uint32_t event_count, observed_count, reported_count;
     bool out_of_memory;
+
+    const sl_scene *scene;
+    const sl_demand *demand;
+    const sl_instance *eviction;
+    sl_pages pages;
+    sl_ledger ledger;
+    sl_tile_state *tiles;
+    uint32_t *tile_pages; /* see sl_tile_pages */
+    sl_tile_list wanted, bridges, prefetch, resident;
+    sl_tile_list admitted, in_use, drawn; /* in this frame */
+    uint32_t urgent_count;                /* at the front of `prefetch` */
+    bool has_hole, is_waiting;            /* the latter for a tile to draw */
+    sl_releasing_page *releasing;
+    uint32_t releasing_count;
 
     /* Working space for evict.c. */
     sl_candidate *candidates;
@@ -92,79 +86,99 @@ typedef struct sl_residency {
     uint32_t *victims;
 } sl_residency;
 
-/* The first five fields and budget_bytes must be set. Free it after a failure too. */
-bool sl_residency_init(sl_residency *residency, sl_error *error);
+/* ---- residency.c. Free and detach after a failure too ---- */
+
+bool sl_residency_init(sl_residency *residency, const sl_settings *settings, sl_counters *counters,
+                       sl_memory *memory, sl_error *error);
 void sl_residency_free(sl_residency *residency);
 
-/* The steps of a frame, in order. */
-void sl_residency_want(sl_residency *residency, const sl_view *view, const sl_demand *demand,
-                       uint64_t read_frame);
-uint64_t sl_residency_spare_bytes(const sl_residency *residency);
-void sl_residency_prefetch(sl_residency *residency, const uint32_t *tiles, uint32_t count,
-                           uint64_t spare_bytes);
-void sl_residency_update(sl_residency *residency);
+/* The caller sets `demand` and `eviction`. Detaching ends every load and gives back every lease. */
+bool sl_residency_attach(sl_residency *residency, const sl_scene *scene, sl_error *error);
+void sl_residency_detach(sl_residency *residency);
 
-/* Ends every load and gives back every lease. */
-void sl_residency_close(sl_residency *residency);
-
-/* ---- Shared by the three files ---- */
-
+void sl_residency_set_budget(sl_residency *residency, uint64_t budget_bytes);
 void sl_residency_event(sl_residency *residency, sl_event_type type, uint32_t tile, uint64_t epoch,
                         const char *reason);
 void sl_residency_release_lease(sl_residency *residency, uint32_t tile, sl_lease lease);
+void sl_residency_set_resident(sl_residency *residency, uint32_t tile, bool resident);
 void sl_residency_free_pages(sl_residency *residency, uint32_t tile);
+
+/* Holds the ledger against what the pool and the adapter's port have really seen. */
+void sl_residency_audit(sl_residency *residency);
+
+/* ---- plan.c: the steps of a frame, in order ---- */
+
+void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_frame);
+uint64_t sl_plan_spare_bytes(const sl_residency *residency, bool urgent);
+void sl_plan_prefetch(sl_residency *residency, const uint32_t *tiles, uint32_t count,
+                      uint32_t urgent_count);
+void sl_plan_update(sl_residency *residency);
+
+/* Between frames. */
+void sl_plan_pause(sl_residency *residency, uint64_t read_frame);
+
+/* ---- cover.c ---- */
+
+/* Holds what would stand in for the missing tiles, and sets `in_use` and `bridges`. */
+void sl_cover_plan(sl_residency *residency);
+
+/* Sets `drawn` and `has_hole` for the frame. */
+void sl_cover_draw(sl_residency *residency);
+
+/* ---- loads.c ---- */
+
+void sl_load_start(sl_residency *residency, uint32_t tile);
+void sl_loads_review(sl_residency *residency);   /* renews the needed and cancels the rest */
+void sl_loads_complete(sl_residency *residency); /* those that are due go through the gates */
+void sl_loads_abandon(sl_residency *residency);
+
+/* ---- evict.c ---- */
+
+/* What keeps a resident tile in the pool, from the first to be given up to the last. */
+typedef enum sl_hold {
+    SL_HOLD_NONE,
+    SL_HOLD_REVISIT,  /* it was wanted, drawn or urgent less than revisit_ms ago */
+    SL_HOLD_READ,     /* the last list has it: evicting it frees nothing for this frame */
+    SL_HOLD_STAND_IN, /* it is drawn in place of wanted tiles */
+    SL_HOLD_NEEDED    /* wanted, a bridge, or within the prefetch plugin's spare bytes */
+} sl_hold;
+
+sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile);
+void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest);
+void sl_evict_off_screen(sl_residency *residency);
+void sl_evict_notify(sl_residency *residency);  /* passes the latest events to the policy */
+void sl_evict_reclaim(sl_residency *residency); /* frees the releasing pages that nothing reads */
+
+/* ---- For all of them ---- */
+
+static inline void sl_keep_for_revisit(sl_residency *residency, uint32_t tile) {
+    residency->tiles[tile].revisit_s = residency->view->time_s + residency->settings->revisit_s;
+}
 
 static inline bool sl_is_wanted(const sl_residency *residency, uint32_t tile) {
     return residency->tiles[tile].wanted_frame == residency->frame;
 }
 
 static inline bool sl_is_needed(const sl_residency *residency, uint32_t tile) {
-    return sl_is_wanted(residency, tile) ||
-           residency->tiles[tile].prefetch_frame == residency->frame;
-}
-
-static inline bool sl_is_still_read(const sl_residency *residency, uint64_t drawn_frame) {
-    return drawn_frame != 0 && drawn_frame >= residency->read_frame;
-}
-
-/* What keeps a resident tile in the pool, from the first to be given up to the last. */
-typedef enum sl_hold {
-    SL_HOLD_NONE,
-    SL_HOLD_REVISIT, /* it was wanted less than revisit_ms ago */
-    SL_HOLD_READ,    /* the last list has it: evicting it frees nothing for this frame */
-    SL_HOLD_NEEDED   /* wanted, or within the prefetch plugin's spare bytes */
-} sl_hold;
-
-static inline sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
     const sl_tile_state *state = &residency->tiles[tile];
-    if (sl_is_needed(residency, tile)) {
-        return SL_HOLD_NEEDED;
-    }
-    if (sl_is_still_read(residency, state->drawn_frame)) {
-        return SL_HOLD_READ;
-    }
-    const double away_s = residency->view->time_s - state->wanted_s;
-    return state->wanted_frame != 0 && away_s < residency->settings->revisit_s ? SL_HOLD_REVISIT
-                                                                               : SL_HOLD_NONE;
+    return state->wanted_frame == residency->frame || state->bridge_frame == residency->frame ||
+           state->prefetch_frame == residency->frame;
+}
+
+static inline bool sl_is_lost(const sl_residency *residency, uint32_t tile) {
+    return residency->tiles[tile].failures >= SL_LOAD_TRIES;
 }
 
 static inline uint32_t sl_tile_page_count(const sl_residency *residency, uint32_t tile) {
     return sl_pages_for(residency->scene->info.tiles[tile].splat_count);
 }
 
+static inline uint32_t *sl_tile_pages(const sl_residency *residency, uint32_t tile) {
+    return residency->tile_pages + residency->scene->first_pages[tile];
+}
+
 static inline uint64_t sl_ledger_total(const sl_ledger *ledger) {
     return ledger->reserved_bytes + ledger->resident_bytes + ledger->releasing_bytes;
 }
-
-/* loads.c */
-void sl_load_start(sl_residency *residency, uint32_t tile);
-void sl_loads_review(sl_residency *residency);   /* renews the needed and cancels the rest */
-void sl_loads_complete(sl_residency *residency); /* those that are due go through the gates */
-void sl_loads_abandon(sl_residency *residency);
-
-/* evict.c */
-void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest);
-void sl_evict_notify(sl_residency *residency);  /* passes the latest events to the policy */
-void sl_evict_reclaim(sl_residency *residency); /* frees the releasing pages that nothing reads */
 
 #endif

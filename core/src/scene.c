@@ -6,12 +6,16 @@
 
 #include <stdlib.h>
 
-static const sl_plugin *find_claimant(const sl_context *context, const char *source) {
+static const sl_plugin *find_claimant(const sl_settings *settings, const char *source) {
+    const sl_context *context = settings->context;
     const sl_plugin *best = NULL;
     uint32_t best_claim = 0;
-    for (uint32_t i = 0; i < context->module_count; i++) {
-        const sl_plugin *plugin = context->modules[i].plugin;
-        if (plugin && plugin->kind == SL_ADAPTER && context->modules[i].searched) {
+    for (uint32_t i = 0;
+         i < (settings->listed_count ? settings->listed_count : context->module_count); i++) {
+        const sl_plugin *plugin = settings->listed_count         ? settings->listed_adapters[i]
+                                  : context->modules[i].searched ? context->modules[i].plugin
+                                                                 : NULL;
+        if (plugin && plugin->kind == SL_ADAPTER) {
             const uint32_t claim = ((const sl_adapter *)plugin->vtable)->claim(source);
             best = claim > best_claim ? plugin : best;
             best_claim = claim > best_claim ? claim : best_claim;
@@ -26,7 +30,7 @@ static bool start_adapter(sl_scene *scene, const sl_settings *settings, const ch
     if (choice->plugin) {
         scene->adapter_settings = cJSON_Duplicate(sl_json_get(settings->resolved, "adapter"), true);
     } else {
-        const sl_plugin *plugin = find_claimant(settings->context, source);
+        const sl_plugin *plugin = find_claimant(settings, source);
         if (!plugin) {
             return SL_REFUSE(error, "no adapter opens this kind of source; `splatloom plugin list` "
                                     "shows what each one takes");
@@ -54,26 +58,62 @@ static bool bounds_are_sound(const sl_bounds *bounds) {
     return sound;
 }
 
-/* Selection walks the tree without checks, so it must really be one. */
+typedef struct lineage {
+    uint16_t depth;  /* 0 until a parent claims the tile */
+    bool is_covered; /* a tile above it has splats */
+} lineage;
+
+static bool adopt_children(sl_scene *scene, uint32_t id, lineage *lineages) {
+    const sl_tile *tile = &scene->info.tiles[id];
+    for (uint64_t child = tile->first_child;
+         child < (uint64_t)tile->first_child + tile->child_count; child++) {
+        if (child <= id || child >= scene->info.tile_count || lineages[child].depth > 0) {
+            return false;
+        }
+        lineages[child] = (lineage){(uint16_t)(lineages[id].depth + 1),
+                                    lineages[id].is_covered || tile->splat_count > 0};
+        scene->parents[child] = id;
+    }
+    return true;
+}
+
+static void count_tile(sl_scene *scene, uint32_t id, bool is_covered) {
+    const sl_tile *tile = &scene->info.tiles[id];
+    scene->first_pages[id] = (uint32_t)scene->page_count;
+    scene->page_count += sl_pages_for(tile->splat_count);
+    scene->finest_page_count += tile->child_count == 0 ? sl_pages_for(tile->splat_count) : 0;
+    scene->is_base[id] = tile->splat_count > 0 && !is_covered;
+    if (scene->is_base[id]) {
+        scene->base[scene->base_count++] = id;
+        scene->base_bytes += sl_scene_tile_bytes(scene, id);
+        scene->has_levels |= tile->child_count > 0;
+    }
+}
+
+/* The rest of the core walks the tree without checks, so it must really be one. */
 static bool check_tree(sl_scene *scene, sl_error *error) {
     const uint32_t count = scene->info.tile_count;
     if (count == 0 || !scene->info.tiles) {
         return SL_FAIL(error, "gave no root tile");
     }
-    bool *has_parent = calloc(count, sizeof *has_parent);
-    bool ok = has_parent || SL_NO_MEMORY(error);
+    lineage *lineages = calloc(count, sizeof *lineages);
+    scene->parents = calloc(count, sizeof *scene->parents);
+    scene->first_pages = calloc(count, sizeof *scene->first_pages);
+    scene->is_base = calloc(count, sizeof *scene->is_base);
+    scene->base = calloc(count, sizeof *scene->base);
+    bool ok = (lineages && scene->parents && scene->first_pages && scene->is_base && scene->base) ||
+              SL_NO_MEMORY(error);
     for (uint32_t id = 0; ok && id < count; id++) {
         const sl_tile *tile = &scene->info.tiles[id];
-        ok = bounds_are_sound(&tile->bounds) && has_parent[id] == (id > 0);
-        for (uint64_t i = 0; ok && i < tile->child_count; i++) {
-            const uint64_t child = tile->first_child + i;
-            ok = child > id && child < count && !has_parent[child];
-            has_parent[ok ? child : 0] = true;
-        }
-        ok = ok || SL_FAIL(error, "tile %u has bad bounds or children, or no parent", id);
-        scene->page_count += sl_pages_for(tile->splat_count);
+        ok = (bounds_are_sound(&tile->bounds) && tile->error >= 0 && isfinite(tile->error) &&
+              (lineages[id].depth > 0) == (id > 0) && adopt_children(scene, id, lineages)) ||
+             SL_FAIL(error, "tile %u has bad bounds or children, or no parent", id);
+        count_tile(scene, id, lineages[id].is_covered);
+        ok = ok && ((lineages[id].depth < SL_MAX_TREE_DEPTH && scene->page_count <= UINT32_MAX) ||
+                    SL_FAIL(error, "its tree is past the limit of %d deep or 2^32 pages",
+                            SL_MAX_TREE_DEPTH));
     }
-    free(has_parent);
+    free(lineages);
     return ok;
 }
 
@@ -85,11 +125,11 @@ static bool open_source(sl_scene *scene, const char *source, bool facts_only, sl
     }
     const bool described = (scene->info.format && scene->info.sh_degree <= SL_MAX_SH_DEGREE) ||
                            SL_FAIL(error, "gave no format, or an SH degree above 3");
+    scene->page_bytes = described ? sl_page_bytes(scene->info.sh_degree) : 0;
     if (!described || (!facts_only && !check_tree(scene, error))) {
         return sl_instance_blame(scene->adapter, error);
     }
     scene->info.tile_count = facts_only ? 0 : scene->info.tile_count;
-    scene->page_bytes = sl_page_bytes(scene->info.sh_degree);
     return true;
 }
 
@@ -109,6 +149,10 @@ sl_scene *sl_scene_open(const sl_settings *settings, const char *source, bool fa
 void sl_scene_destroy(sl_scene *scene) {
     if (scene) {
         sl_instance_destroy(scene->adapter);
+        free(scene->base);
+        free(scene->is_base);
+        free(scene->first_pages);
+        free(scene->parents);
         free(scene->claimant.values);
         cJSON_Delete(scene->adapter_settings);
         free(scene);
@@ -117,4 +161,6 @@ void sl_scene_destroy(sl_scene *scene) {
 
 const sl_scene_info *sl_scene_describe(const sl_scene *scene) { return &scene->info; }
 
-uint64_t sl_scene_bytes(const sl_scene *scene) { return scene->page_count * scene->page_bytes; }
+uint64_t sl_scene_bytes(const sl_scene *scene) {
+    return scene->finest_page_count * scene->page_bytes;
+}

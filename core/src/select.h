@@ -7,18 +7,44 @@
 
 typedef struct sl_limits {
     uint64_t bytes, splats;
+    double detail_px;
 } sl_limits;
 
 typedef struct sl_demand {
-    uint32_t *tiles; /* the visible ones, nearest first; the first `count` are wanted */
-    uint32_t count, visible_count;
+    uint32_t *tiles; /* in the order of loading: the coarsest level, and then nearest first */
+    uint32_t count;
     uint64_t bytes, left_out_bytes;
-    uint64_t *keys; /* working space */
+    sl_budget_state state;
+    sl_limits least;  /* if unsatisfiable, what would do */
+    bool covers_view; /* false if visible tiles were left out, and not just made coarser */
+
+    uint64_t pass;
+    uint64_t *refined_pass; /* by tile: the last pass that put its children in its place */
+
+    uint64_t *keys, *heap; /* working space */
 } sl_demand;
 
 bool sl_demand_init(sl_demand *demand, const sl_scene *scene, sl_memory *memory);
-void sl_demand_free(sl_demand *demand, sl_memory *memory);
+void sl_demand_free(sl_demand *demand, sl_memory *memory); /* and zeroes it */
 
-void sl_select(const sl_scene *scene, const sl_view *view, sl_limits limits, sl_demand *demand);
+static inline bool sl_is_refined(const sl_demand *demand, uint32_t tile) {
+    return demand->refined_pass[tile] == demand->pass;
+}
+
+/* False for bounds that only the reach of their splats brings into view. */
+static inline bool sl_view_sees_centres(const sl_view *view, const sl_bounds *bounds) {
+    sl_bounds centres = *bounds;
+    centres.radius = 0;
+    return sl_view_sees(view, &centres);
+}
+
+static inline void sl_demand_forget(sl_demand *demand) {
+    demand->pass++;
+    demand->state = SL_BUDGET_STABLE;
+}
+
+/* What `before` has refined stays so until it is clearly too fine. It may be `demand` itself. */
+void sl_select(const sl_scene *scene, const sl_view *view, sl_limits limits,
+               const sl_demand *before, sl_demand *demand);
 
 #endif

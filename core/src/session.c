@@ -1,4 +1,4 @@
-/* A session's beginning, end and figures. frame.c has what lies between. */
+/* A session's beginning, changes, end and figures. frame.c has its frames. */
 #include "session.h"
 
 #include "instance.h"
@@ -7,104 +7,137 @@
 #include <stdlib.h>
 
 #define FNV_OFFSET 0xcbf29ce484222325U
+#define MAX_BUDGET_BYTES 1e15
 
-static bool resolve_budget(sl_session *session, uint64_t peak_demand_bytes, sl_error *error) {
+static bool resolve_budget(sl_session *session, const sl_scene *scene, uint64_t peak_demand_bytes,
+                           sl_error *error) {
     const sl_settings *settings = session->settings;
     const uint64_t unit_bytes[] = {[SL_IN_BYTES] = 1,
-                                   [SL_IN_SCENES] = sl_scene_bytes(session->scene),
+                                   [SL_IN_SCENES] = sl_scene_bytes(scene),
                                    [SL_IN_PEAK_DEMANDS] = peak_demand_bytes};
     const double bytes =
-        fmax(1, round(settings->budget * (double)unit_bytes[settings->budget_unit]));
+        fmin(fmax(1, round(settings->budget * (double)unit_bytes[settings->budget_unit])),
+             MAX_BUDGET_BYTES);
     /* A multiple of the peak demand is meant to leave that demand whole. */
-    const double share = settings->budget_unit == SL_IN_PEAK_DEMANDS ? 1 : settings->working_share;
-    session->residency.budget_bytes = session->counters.budget_bytes = (uint64_t)bytes;
-    session->limits = (sl_limits){(uint64_t)(bytes * share), settings->max_splats};
-    session->working_share = share;
+    session->working_share =
+        settings->budget_unit == SL_IN_PEAK_DEMANDS ? 1 : settings->working_share;
+    sl_residency_set_budget(&session->residency, (uint64_t)bytes);
 
     cJSON *resolved = cJSON_Duplicate(settings->resolved, true);
     if (resolved && sl_json_put(resolved, "budget", cJSON_CreateNumber(bytes)) &&
-        sl_json_put(resolved, "working_share", cJSON_CreateNumber(share)) &&
-        sl_json_put(resolved, "adapter", cJSON_Duplicate(session->scene->adapter_settings, true))) {
+        sl_json_put(resolved, "working_share", cJSON_CreateNumber(session->working_share)) &&
+        sl_json_put(resolved, "adapter", cJSON_Duplicate(scene->adapter_settings, true))) {
         session->resolved_settings = cJSON_PrintUnformatted(resolved);
     }
     cJSON_Delete(resolved);
     return session->resolved_settings || SL_NO_MEMORY(error);
 }
 
-static bool start(sl_session *session, uint64_t peak_demand_bytes, sl_error *error) {
-    const bool has_budget = resolve_budget(session, peak_demand_bytes, error);
-    if (!sl_residency_init(&session->residency, error) || !has_budget) {
+static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) {
+    assert(scene->info.tile_count > 0);
+    sl_residency *residency = &session->residency;
+    sl_instance **instances = session->instances;
+    session->scene = scene;
+    session->pipeline.residency = residency;
+    if (!sl_residency_attach(residency, scene, error)) {
         return false;
     }
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
-        session->instances[kind] = sl_instance_create(session->settings, kind, error);
-        if (!session->instances[kind]) {
+        instances[kind] = sl_instance_create(session->settings, kind, error);
+        if (!instances[kind]) {
             return false;
         }
     }
-    session->residency.eviction = session->instances[SL_EVICTION];
-    session->pipeline.culling = session->instances[SL_CULLING];
-    session->pipeline.sorting = session->instances[SL_SORTING];
-    session->pipeline.raster = session->instances[SL_RASTER];
-    const sl_instance *instance = session->pipeline.raster;
-    const sl_raster *raster = instance->plugin->vtable;
-    if (raster->prepare &&
-        !raster->prepare(instance->self, &session->residency.pages.pool, sl_unexplained(error))) {
-        return sl_instance_blame(instance, error);
+    residency->demand = &session->demand;
+    residency->eviction = instances[SL_EVICTION];
+    session->pipeline = (sl_pipeline){residency, instances[SL_CULLING], instances[SL_SORTING],
+                                      instances[SL_RASTER]};
+    const sl_raster *raster = instances[SL_RASTER]->plugin->vtable;
+    if (raster->prepare && !raster->prepare(instances[SL_RASTER]->self, &residency->pages.pool,
+                                            sl_unexplained(error))) {
+        return sl_instance_blame(instances[SL_RASTER], error);
     }
     session->prefetch_tiles =
-        sl_memory_get(&session->memory, session->scene->info.tile_count, sizeof(uint32_t));
-    return (session->prefetch_tiles &&
-            sl_demand_init(&session->demand, session->scene, &session->memory) &&
-            sl_demand_init(&session->forecast, session->scene, &session->memory)) ||
+        sl_memory_get(&session->memory, scene->info.tile_count, sizeof(uint32_t));
+    return (session->prefetch_tiles && sl_demand_init(&session->demand, scene, &session->memory) &&
+            sl_demand_init(&session->forecast, scene, &session->memory)) ||
            SL_NO_MEMORY(error);
+}
+
+static void detach(sl_session *session) {
+    sl_residency_detach(&session->residency);
+    if (!session->scene) {
+        return;
+    }
+    session->peaks = sl_session_summary(session);
+    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
+        sl_instance_destroy(session->instances[kind]);
+    }
+    sl_pipeline_free(&session->pipeline);
+    sl_demand_free(&session->demand, &session->memory);
+    sl_demand_free(&session->forecast, &session->memory);
+    sl_memory_put(&session->memory, session->prefetch_tiles);
+    session->view_count = 0;
+    const size_t kept = offsetof(sl_session, scene);
+    memset((char *)session + kept, 0, sizeof *session - kept);
 }
 
 sl_session *sl_session_create(sl_scene *scene, const sl_settings *settings,
                               uint64_t peak_demand_bytes, sl_error *error) {
-    assert(scene->info.tile_count > 0);
     sl_session *session = calloc(1, sizeof *session);
     if (!session) {
         (void)SL_NO_MEMORY(error);
         return NULL;
     }
-    session->scene = scene;
     session->settings = settings;
     session->demand_hash = FNV_OFFSET;
-    session->residency = (sl_residency){.scene = scene,
-                                        .settings = settings,
-                                        .counters = &session->counters,
-                                        .memory = &session->memory};
-    session->pipeline.residency = &session->residency;
-    if (!start(session, peak_demand_bytes, error)) {
+    if (!sl_residency_init(&session->residency, settings, &session->counters, &session->memory,
+                           error) ||
+        !resolve_budget(session, scene, peak_demand_bytes, error) ||
+        !attach(session, scene, error)) {
         sl_session_destroy(session);
         return NULL;
     }
     return session;
 }
 
-void sl_session_close(sl_session *session) {
-    if (!session->closed) {
-        sl_residency_close(&session->residency);
-    }
-    session->closed = true;
-}
+void sl_session_close(sl_session *session) { sl_residency_detach(&session->residency); }
 
 void sl_session_destroy(sl_session *session) {
-    if (!session) {
-        return;
+    if (session) {
+        detach(session);
+        sl_residency_free(&session->residency);
+        cJSON_free(session->resolved_settings);
+        free(session);
     }
-    sl_session_close(session);
-    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
-        sl_instance_destroy(session->instances[kind]);
+}
+
+bool sl_session_set_scene(sl_session *session, sl_scene *scene, sl_error *error) {
+    detach(session);
+    if (!attach(session, scene, error)) {
+        detach(session);
+        return false;
     }
-    sl_pipeline_free(&session->pipeline);
-    sl_residency_free(&session->residency);
-    sl_demand_free(&session->demand, &session->memory);
-    sl_demand_free(&session->forecast, &session->memory);
-    sl_memory_put(&session->memory, session->prefetch_tiles);
-    cJSON_free(session->resolved_settings);
-    free(session);
+    return true;
+}
+
+bool sl_session_set_budget(sl_session *session, uint64_t budget_bytes, sl_error *error) {
+    if (budget_bytes == 0 || (double)budget_bytes > MAX_BUDGET_BYTES) {
+        return SL_REFUSE(error, "budget: must be from 1 to %g bytes", MAX_BUDGET_BYTES);
+    }
+    sl_residency_set_budget(&session->residency, budget_bytes);
+    return true;
+}
+
+void sl_session_pause(sl_session *session) {
+    assert(session->residency.scene);
+    sl_plan_pause(&session->residency, session->pipeline.active_frame);
+}
+
+void sl_session_resume(sl_session *session) {
+    session->residency.paused = false;
+    session->view_count = 0;
+    sl_demand_forget(&session->demand);
 }
 
 bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error) {
@@ -116,14 +149,17 @@ bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error) {
     return ok || sl_instance_blame(instance, error);
 }
 
+static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
 sl_summary sl_session_summary(const sl_session *session) {
-    sl_summary summary = {session->counters, session->demand_hash, session->memory.peak_bytes,
-                          session->pipeline.gpu_bytes,
-                          sl_instance_memory(session->scene->adapter)->bytes};
-    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
-        summary.scratch_bytes += sl_instance_memory(session->instances[kind])->peak_bytes;
+    uint64_t scratch_bytes = session->memory.peak_bytes;
+    for (sl_kind kind = 0; kind < SL_ADAPTER && session->instances[kind]; kind++) {
+        scratch_bytes += sl_instance_memory(session->instances[kind])->peak_bytes;
     }
-    return summary;
+    return (sl_summary){session->counters, session->demand_hash,
+                        larger(scratch_bytes, session->peaks.scratch_bytes),
+                        larger(session->pipeline.gpu_bytes, session->peaks.gpu_bytes),
+                        session->peaks.adapter_bytes};
 }
 
 const sl_instance *sl_session_instance(const sl_session *session, sl_kind kind) {

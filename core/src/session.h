@@ -6,26 +6,27 @@
 #include <splatloom/prefetch.h>
 
 struct sl_session {
-    const sl_scene *scene;
     const sl_settings *settings;
     char *resolved_settings;
-    sl_instance *instances[SL_ADAPTER]; /* by kind; the adapter is the scene's */
+    double working_share;
     sl_memory memory;
     sl_counters counters;
-    bool started_up; /* has had something to draw */
-    bool closed;
+    sl_summary peaks; /* its byte figures, for scenes and plugins that have gone */
+    uint64_t demand_hash;
+    sl_residency residency;
 
     sl_view views[SL_RECENT_VIEWS]; /* the latest first */
-    uint32_t view_count;
-    double working_share;
-    sl_limits limits;
-    sl_demand demand;
-    uint64_t demand_hash;
-    sl_demand forecast; /* for the prefetch plugin's questions */
-    uint32_t *prefetch_tiles;
+    uint32_t view_count;            /* 0 makes the next frame start an epoch */
 
-    sl_residency residency;
+    /* The rest belongs to the scene. */
+    const sl_scene *scene;
+    sl_instance *instances[SL_ADAPTER]; /* by kind; the adapter is the scene's */
+    sl_demand demand;
+    uint64_t demand_epoch, demand_budget_bytes; /* what it was selected for */
+    sl_demand forecast;                         /* for the prefetch plugin's questions */
+    uint32_t *prefetch_tiles;
     sl_pipeline pipeline;
+    bool has_drawn, has_base; /* at some time: any splat, and all of the coarsest level */
 };
 
 #endif

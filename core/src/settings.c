@@ -10,17 +10,22 @@ enum { WORKING_SHARE, DETAIL, MAX_SPLATS, REVISIT_MS, CLOCK, THREADS, PARAM_COUN
 static const char *const clocks[] = {"virtual", "wall", NULL};
 static const sl_param params[PARAM_COUNT + 1] = {
     [WORKING_SHARE] = {"working_share", SL_PARAM_NUMBER, "0.7", 0.01, 1},
-    [DETAIL] = {"detail", SL_PARAM_NUMBER, "0", 0, 1e6},
+    [DETAIL] = {"detail", SL_PARAM_NUMBER, "1", 0, 1e6},
     [MAX_SPLATS] = {"max_splats", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
     [REVISIT_MS] = {"revisit_ms", SL_PARAM_MS, "250", 0, 3.6e6},
     [CLOCK] = {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks},
     [THREADS] = {"threads", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
 };
 
-enum { BANDWIDTH, LATENCY, LINK_PARAM_COUNT };
+enum { BANDWIDTH, LATENCY, JITTER, PARALLEL, REORDER, FAILURE_RATE, SEED, LINK_PARAM_COUNT };
 static const sl_param link_params[LINK_PARAM_COUNT + 1] = {
     [BANDWIDTH] = {"bandwidth", SL_PARAM_RATE, "unlimited", 1000, INFINITY},
     [LATENCY] = {"latency", SL_PARAM_MS, "0", 0, 6e4},
+    [JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4},
+    [PARALLEL] = {"parallel", SL_PARAM_INTEGER, "16", 1, 1024},
+    [REORDER] = {"reorder", SL_PARAM_NUMBER, "0", 0, 1},
+    [FAILURE_RATE] = {"failure_rate", SL_PARAM_NUMBER, "0", 0, 1},
+    [SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX},
 };
 
 static const char *const other_keys[] = {"budget",  "link",    "background", "eviction", "prefetch",
@@ -97,6 +102,26 @@ static bool read_plugin(sl_settings *settings, sl_kind kind, const cJSON *item, 
            SL_FAIL_IN(error, "%s.", key);
 }
 
+static bool read_adapter_list(sl_settings *settings, const cJSON *list, sl_error *error) {
+    if (!list->child || cJSON_GetArraySize(list) > SL_MAX_LISTED_ADAPTERS) {
+        return SL_REFUSE(error, "adapter: a list must have from 1 to %d names",
+                         SL_MAX_LISTED_ADAPTERS);
+    }
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (!cJSON_IsString(item)) {
+            return SL_REFUSE(error, "adapter: found %s, but a list takes names only",
+                             sl_json_quote(item).text);
+        }
+        const sl_plugin *plugin =
+            sl_context_find(settings->context, SL_ADAPTER, item->valuestring, error);
+        if (!plugin) {
+            return SL_FAIL_IN(error, "adapter: ");
+        }
+        settings->listed_adapters[settings->listed_count++] = plugin;
+    }
+    return true;
+}
+
 static bool read_settings(sl_settings *settings, const cJSON *json, const char *const *own_keys,
                           sl_error *error) {
     if (!cJSON_IsObject(json)) {
@@ -118,14 +143,19 @@ static bool read_settings(sl_settings *settings, const cJSON *json, const char *
     settings->threads = isinf(values[THREADS].number)
                             ? sl_cpu_count()
                             : (uint32_t)fmin(values[THREADS].number, SL_MAX_THREADS);
-    settings->bytes_per_s = link[BANDWIDTH].number;
-    settings->latency_s = link[LATENCY].number / 1000;
+    settings->detail_px = values[DETAIL].number;
+    settings->link = (sl_link){link[LATENCY].number / 1000, link[JITTER].number / 1000,
+                               link[BANDWIDTH].number,      link[REORDER].number,
+                               link[FAILURE_RATE].number,   (uint32_t)link[PARALLEL].integer,
+                               (uint64_t)link[SEED].integer};
     if (!sl_json_put(settings->resolved, "threads", cJSON_CreateNumber(settings->threads))) {
         return SL_NO_MEMORY(error);
     }
     for (sl_kind kind = 0; kind < SL_KIND_COUNT; kind++) {
         const cJSON *item = sl_json_get(json, sl_kind_name(kind));
-        if (item && !read_plugin(settings, kind, item, error)) {
+        if (item && !(kind == SL_ADAPTER && cJSON_IsArray(item)
+                          ? read_adapter_list(settings, item, error)
+                          : read_plugin(settings, kind, item, error))) {
             return false;
         }
     }

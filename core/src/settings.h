@@ -11,18 +11,30 @@ typedef struct sl_choice {
     sl_value *values;
 } sl_choice;
 
+typedef struct sl_link {
+    double latency_s, jitter_s, bytes_per_s;
+    double reorder_rate, failure_rate;
+    uint32_t parallel;
+    uint64_t seed;
+} sl_link;
+
 typedef enum sl_budget_unit { SL_IN_BYTES, SL_IN_SCENES, SL_IN_PEAK_DEMANDS } sl_budget_unit;
+
+enum { SL_MAX_LISTED_ADAPTERS = 16 };
 
 struct sl_settings {
     sl_context *context;
     cJSON *resolved;
     sl_choice choices[SL_KIND_COUNT];
+    const sl_plugin *listed_adapters[SL_MAX_LISTED_ADAPTERS]; /* if any, only these are asked */
+    uint32_t listed_count;
     sl_budget_unit budget_unit;
     double budget;
     double working_share;
+    double detail_px;
     uint64_t max_splats;
     double revisit_s;
-    double latency_s, bytes_per_s;
+    sl_link link;
     bool wall_clock;
     uint32_t threads;
     float background[3];

@@ -17,11 +17,12 @@ typedef struct wall {
     vec3 foot, along, colour;
 } wall;
 
-static float next_random(builder *hall) { return sl_museum_random(hall->seed, hall->draws++); }
+static float next_random(builder *hall) { return sl_random(hall->seed, hall->draws++); }
 
 static sl_surface *add(builder *hall, sl_material material, vec3 origin, vec3 colour) {
     sl_surface *surface = &hall->surfaces[hall->count];
-    *surface = (sl_surface){.material = material, .seed = sl_museum_hash(~hall->seed, hall->count)};
+    *surface =
+        (sl_surface){.material = material, .seed = (uint32_t)sl_hash(~hall->seed, hall->count)};
     hall->count++;
     glm_vec3_copy(origin, surface->origin);
     glm_vec3_copy(colour, surface->colour);

@@ -3,6 +3,8 @@
 #ifndef SL_MUSEUM_H
 #define SL_MUSEUM_H
 
+#include "base/hash.h"
+
 #include <cglm/cglm.h>
 #include <stdint.h>
 
@@ -42,18 +44,5 @@ uint32_t sl_museum_layout(uint32_t seed, sl_surface *surfaces);
 void sl_museum_point(const sl_surface *surface, float u, float v, vec3 point);
 void sl_museum_paint(const sl_surface *surface, float u, float v, vec3 point, vec3 normal,
                      vec3 colour);
-
-/* The finaliser of MurmurHash3, over two words. */
-static inline uint32_t sl_museum_hash(uint32_t seed, uint32_t index) {
-    uint32_t bits = seed * 0x9e3779b9U + index;
-    bits = (bits ^ bits >> 16) * 0x85ebca6bU;
-    bits = (bits ^ bits >> 13) * 0xc2b2ae35U;
-    return bits ^ bits >> 16;
-}
-
-/* From 0 up to 1. */
-static inline float sl_museum_random(uint32_t seed, uint32_t index) {
-    return (float)(sl_museum_hash(seed, index) >> 8) * 0x1p-24F;
-}
 
 #endif

@@ -6,8 +6,8 @@ static uint32_t cell(float value) { return (uint32_t)(int32_t)floorf(value); }
 
 /* One of a painting's colours, from a cosine palette. */
 static void pigment(uint32_t seed, uint32_t index, vec3 colour) {
-    const float hue = sl_museum_random(seed, 100) + 0.45F * sl_museum_random(seed, 101 + index);
-    const float light = 0.35F + 0.35F * sl_museum_random(seed, 201 + index);
+    const float hue = sl_random(seed, 100) + 0.45F * sl_random(seed, 101 + index);
+    const float light = 0.35F + 0.35F * sl_random(seed, 201 + index);
     for (uint32_t k = 0; k < 3; k++) {
         colour[k] = light + 0.3F * cosf(2 * GLM_PIf * (hue + 0.22F * (float)k));
     }
@@ -16,13 +16,13 @@ static void pigment(uint32_t seed, uint32_t index, vec3 colour) {
 static void landscape(uint32_t seed, float u, float v, vec3 colour) {
     vec3 skies[][2] = {{{0.98F, 0.72F, 0.36F}, {0.30F, 0.32F, 0.58F}},
                        {{0.86F, 0.90F, 0.90F}, {0.26F, 0.50F, 0.80F}}};
-    vec3 *sky = skies[sl_museum_random(seed, 1) < 0.5F];
+    vec3 *sky = skies[sl_random(seed, 1) < 0.5F];
     glm_vec3_lerpc(sky[0], sky[1], (v - 0.45F) / 0.55F, colour);
-    if (hypotf(1.2F * (u - 0.2F - 0.6F * sl_museum_random(seed, 2)), v - 0.74F) < 0.08F) {
+    if (hypotf(1.2F * (u - 0.2F - 0.6F * sl_random(seed, 2)), v - 0.74F) < 0.08F) {
         glm_vec3_copy((vec3){1, 0.96F, 0.78F}, colour);
     }
     for (uint32_t ridge = 0; ridge < 4; ridge++) {
-        const float phase = 20 * sl_museum_random(seed, 3 + ridge);
+        const float phase = 20 * sl_random(seed, 3 + ridge);
         const float top = 0.58F - 0.13F * (float)ridge + 0.07F * sinf(5 * u + phase) +
                           0.025F * sinf(17 * u + 3 * phase);
         if (v < top) {
@@ -42,19 +42,19 @@ static void blocks(uint32_t seed, float u, float v, vec3 colour) {
     float box[2][2] = {{0, 1}, {0, 1}};
     for (uint32_t depth = 0; depth < 4; depth++) {
         float *range = box[depth % 2];
-        const float cut = glm_lerp(range[0], range[1], 0.3F + 0.4F * sl_museum_random(seed, 1));
+        const float cut = glm_lerp(range[0], range[1], 0.3F + 0.4F * sl_random(seed, 1));
         if (fabsf(at[depth % 2] - cut) < 0.013F) {
             glm_vec3_fill(colour, 0.06F);
             return;
         }
         range[at[depth % 2] < cut] = cut;
-        seed = sl_museum_hash(seed, at[depth % 2] < cut);
+        seed = (uint32_t)sl_hash(seed, at[depth % 2] < cut);
     }
     glm_vec3_copy(inks[seed % 5], colour);
 }
 
 static void canvas(uint32_t seed, float u, float v, vec3 colour) {
-    const float x = u - 0.3F - 0.4F * sl_museum_random(seed, 1);
+    const float x = u - 0.3F - 0.4F * sl_random(seed, 1);
     const float y = v - 0.5F;
     switch (seed % 5) {
     case 0:
@@ -73,8 +73,8 @@ static void canvas(uint32_t seed, float u, float v, vec3 colour) {
 
 static void parquet(const vec3 point, vec3 colour) {
     const uint32_t row = cell(point[0] / 0.3F);
-    const uint32_t plank = cell(point[2] / 1.6F + sl_museum_random(row, 0));
-    glm_vec3_scale((vec3){0.62F, 0.43F, 0.26F}, 0.8F + 0.3F * sl_museum_random(row, plank), colour);
+    const uint32_t plank = cell(point[2] / 1.6F + sl_random(row, 0));
+    glm_vec3_scale((vec3){0.62F, 0.43F, 0.26F}, 0.8F + 0.3F * sl_random(row, plank), colour);
 }
 
 /* Chequered marble under a red runner. */

@@ -60,7 +60,7 @@ static void make_splat(const sl_surface *surface, uint64_t index, uint64_t count
     memcpy(splat->rotation, (float[]){xyzw[3], xyzw[0], xyzw[1], xyzw[2]}, sizeof splat->rotation);
 
     /* Real scenes are not exactly flat, and so have few ties in depth. */
-    const float noise = sl_museum_random(surface->seed, (uint32_t)index) - 0.5F;
+    const float noise = sl_random(surface->seed, (uint32_t)index) - 0.5F;
     glm_vec3_add(offset, (float *)surface->origin, splat->centre);
     sl_museum_paint(surface, u, v, splat->centre, axes[2], splat->colour);
     glm_vec3_scale(splat->colour, 1 + 0.03F * noise, splat->colour);
@@ -139,19 +139,19 @@ bool sl_read_synthetic(const char *source, sl_sink *sink, sl_error *error) {
     if (!parse_source(source, values, error)) {
         return false;
     }
-    const sl_source_header header = {{.format = "synthetic",
-                                      .splats = (uint64_t)values[SPLATS].integer,
-                                      .up = {0, 1, 0},
-                                      .has_viewpoint = true,
-                                      .eye = {-14.2, 1.7, -0.7},
-                                      .target = {-4.2, 1.7, 2.8}}};
+    const sl_scene_info header = {.format = "synthetic",
+                                  .splats = (uint64_t)values[SPLATS].integer,
+                                  .up = {0, 1, 0},
+                                  .has_viewpoint = true,
+                                  .eye = {-14.2, 1.7, -0.7},
+                                  .target = {-4.2, 1.7, 2.8}};
     museum *hall = sl_allocate(sink->host, sizeof *hall, error);
-    const bool ok = hall && sl_sink_begin(sink, &header, error);
-    if (ok) {
+    if (hall) {
         hall->count = sl_museum_layout((uint32_t)values[SEED].integer, hall->surfaces);
-        share_splats(hall, header.info.splats);
-        sl_sink_fill(sink, 0, decode, hall, 0, header.info.splats);
+        share_splats(hall, header.splats);
     }
+    const bool ok = hall && sl_sink_begin(sink, &header, error) &&
+                    sl_sink_fill(sink, 0, decode, hall, header.splats, error);
     sink->host->deallocate(sink->host, hall);
     return ok;
 }

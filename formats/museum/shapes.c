@@ -4,17 +4,17 @@
 #define TAU (2 * GLM_PIf)
 
 static void vase(uint32_t seed, float u, float v, vec3 offset) {
-    const float belly = 0.25F + 0.2F * sl_museum_random(seed, 0);
+    const float belly = 0.25F + 0.2F * sl_random(seed, 0);
     const float from_belly = (v - belly) / 0.27F;
-    const float radius =
-        0.06F + (0.17F + 0.08F * sl_museum_random(seed, 1)) * expf(-from_belly * from_belly) +
-        0.1F * powf(v, 10);
+    const float radius = 0.06F +
+                         (0.17F + 0.08F * sl_random(seed, 1)) * expf(-from_belly * from_belly) +
+                         0.1F * powf(v, 10);
     glm_vec3_copy((vec3){radius * sinf(TAU * u), v, radius * cosf(TAU * u)}, offset);
 }
 
 /* A tube around an upright torus knot. */
 static void knot(uint32_t seed, float u, float v, vec3 offset) {
-    const float lobes = sl_museum_random(seed, 0) < 0.5F ? 3 : 5;
+    const float lobes = sl_random(seed, 0) < 0.5F ? 3 : 5;
     const float around = 2 * TAU * u;
     const float through = lobes * TAU * u;
     vec3 outward = {cosf(through) * cosf(around), cosf(through) * sinf(around), sinf(through)};
@@ -26,12 +26,12 @@ static void knot(uint32_t seed, float u, float v, vec3 offset) {
     glm_vec3_copy((vec3){0.3F * cosf(around), 0.46F + 0.3F * sinf(around), 0}, offset);
     glm_vec3_muladds(outward, 0.13F + 0.055F * cosf(TAU * v), offset);
     glm_vec3_muladds(sideways, 0.055F * sinf(TAU * v), offset);
-    glm_vec3_rotate(offset, TAU * sl_museum_random(seed, 1), GLM_YUP);
+    glm_vec3_rotate(offset, TAU * sl_random(seed, 1), GLM_YUP);
 }
 
 /* A fluted flame. */
 static void twist(uint32_t seed, float u, float v, vec3 offset) {
-    const float turns = 0.6F + sl_museum_random(seed, 0);
+    const float turns = 0.6F + sl_random(seed, 0);
     const float radius = (0.015F + 0.19F * sinf(GLM_PIf * (0.12F + 0.88F * v))) *
                          (1 + 0.3F * cosf(3 * TAU * (u - turns * v)));
     glm_vec3_copy((vec3){radius * sinf(TAU * u), 1.25F * v, radius * cosf(TAU * u)}, offset);

@@ -1,4 +1,4 @@
-#include "formats/flat_scene.h"
+#include "formats/loom/packed_scene.h"
 
 #include <unistd.h>
 
@@ -9,17 +9,16 @@ static uint32_t claim(const char *source) {
 }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
-    (void)values;
-    return sl_flat_create(host, sl_read_file, error);
+    return sl_packed_create(host, values, sl_read_file, error);
 }
 
-static const sl_adapter vtable = {
-    .claim = claim, .open = sl_flat_open, .load = sl_flat_load, .release = sl_flat_release};
+static const sl_adapter vtable = SL_PACKED_ADAPTER(claim);
 
 const sl_plugin sl_plugin_descriptor = {
     SL_PLUGIN(SL_ADAPTER, vtable),
     .name = "files",
-    .summary = "Local files: binary PLY, .splat, SOG 2, and the finest level of streamed SOG.",
+    .summary = "Binary PLY, .splat and SOG 2. It builds their levels of detail when it opens them.",
+    .params = sl_packed_params,
     .create = create,
-    .destroy = sl_flat_destroy,
+    .destroy = sl_packed_destroy,
 };

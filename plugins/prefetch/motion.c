@@ -1,4 +1,5 @@
-/* Carries the camera's latest motion forward, and asks what would be wanted along the way. */
+/* Keeps a coarse surround of the view, so that a turn shows at once what is there, and then carries
+ * the camera's latest motion forward and asks what would be wanted along the way. */
 #include <cglm/cglm.h>
 #include <splatloom/prefetch.h>
 
@@ -8,20 +9,36 @@
 /* The most that one forecast turns past the one before, so that their views overlap. */
 #define STEP_RAD 0.6F
 
-enum { HORIZON_MS, STEPS };
+enum { HORIZON_MS, STEPS, SURROUND };
 static const sl_param params[] = {
     [HORIZON_MS] = {"horizon_ms", SL_PARAM_MS, "300", 1, 10000,
                     .help = "How far ahead to look. A few times the link's latency suits."},
     [STEPS] = {"steps", SL_PARAM_INTEGER, "2", 1, 16,
                .help = "How many evenly spaced moments up to the horizon are looked at."},
+    [SURROUND] = {"surround", SL_PARAM_BOOL, "true",
+                  .help =
+                      "First keep the coarsest tiles that complete the scene outside the view."},
     {0},
 };
 
 typedef struct prefetcher {
     const sl_host *host;
     const sl_value *values;
-    sl_scratch named; /* a bool for each tile, all false between calls */
+    sl_scratch marks; /* a mark for each tile */
+    uint32_t call;
 } prefetcher;
+
+/* The last calls in which a tile was in view or above one that was, and in which it was named. */
+typedef struct mark {
+    uint32_t in_view, named;
+} mark;
+
+typedef struct naming {
+    const sl_prefetch_request *request;
+    mark *marks;
+    uint32_t call;
+    uint32_t *tiles, count;
+} naming;
 
 typedef struct motion {
     double velocity[3]; /* a second */
@@ -56,33 +73,71 @@ static sl_camera camera_ahead(const sl_view *now, motion *moving, double step_s,
     return camera;
 }
 
-static uint32_t choose(void *instance, const sl_prefetch_request *request, uint32_t *tiles) {
+static void name_tile(naming *list, uint32_t tile) {
+    if (list->marks[tile].named != list->call) {
+        list->marks[tile].named = list->call;
+        list->tiles[list->count++] = tile;
+    }
+}
+
+/* Below a replaced tile, the children that lead to nothing in view. */
+static void name_beside(naming *list, uint32_t id, bool is_replaced) {
+    const sl_tile *tile = &list->request->tiles[id];
+    if (list->marks[id].in_view != list->call && tile->splat_count > 0) {
+        if (is_replaced) {
+            name_tile(list, id);
+        }
+        return;
+    }
+    bool leads_on = tile->splat_count == 0;
+    for (uint32_t i = 0; i < tile->child_count; i++) {
+        leads_on |= list->marks[tile->first_child + i].in_view == list->call;
+    }
+    for (uint32_t i = 0; leads_on && i < tile->child_count; i++) {
+        name_beside(list, tile->first_child + i, is_replaced || tile->splat_count > 0);
+    }
+}
+
+static void name_surround(naming *list, const uint32_t *tiles, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t id = tiles[i]; list->marks[id].in_view != list->call;
+             id = list->request->parents[id]) {
+            list->marks[id].in_view = list->call;
+        }
+    }
+    name_beside(list, 0, false);
+}
+
+static uint32_t choose(void *instance, const sl_prefetch_request *request, uint32_t *tiles,
+                       uint32_t *urgent_count) {
     prefetcher *self = instance;
     sl_error ignored;
-    bool *named = sl_scratch_fit(&self->named, self->host, request->tile_count, &ignored);
+    naming list = {
+        request,
+        sl_scratch_fit(&self->marks, self->host, request->tile_count * sizeof(mark), &ignored),
+        ++self->call, tiles};
+    if (list.marks && self->values[SURROUND].integer) {
+        /* Without the surround of what is on screen, a slight turn would bring back the root. */
+        name_surround(&list, request->in_use, request->in_use_count);
+        *urgent_count = list.count;
+        name_surround(&list, request->wanted, request->wanted_count);
+    }
     motion moving;
-    if (!named || request->view_count < 2 ||
+    if (!list.marks || request->view_count < 2 ||
         !find_motion(&request->views[0], &request->views[1], &moving)) {
-        return 0;
+        return list.count;
     }
     const uint32_t steps = (uint32_t)self->values[STEPS].integer;
     const double step_s = self->values[HORIZON_MS].number / 1000 / steps;
-    uint32_t count = 0;
     for (uint32_t step = 1; step <= steps; step++) {
         const sl_camera camera = camera_ahead(&request->views[0], &moving, step_s, step);
         const uint32_t *ahead;
         const uint32_t ahead_count = request->demand(request, &camera, &ahead);
         for (uint32_t i = 0; i < ahead_count; i++) {
-            if (!named[ahead[i]]) {
-                named[ahead[i]] = true;
-                tiles[count++] = ahead[i];
-            }
+            name_tile(&list, ahead[i]);
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        named[tiles[i]] = false;
-    }
-    return count;
+    return list.count;
 }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
@@ -95,7 +150,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
 
 static void destroy(void *instance) {
     prefetcher *self = instance;
-    self->host->deallocate(self->host, self->named.data);
+    self->host->deallocate(self->host, self->marks.data);
     self->host->deallocate(self->host, self);
 }
 

@@ -1,6 +1,8 @@
 #include <splatloom/prefetch.h>
 
-static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t *tiles) {
+static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t *tiles,
+                       uint32_t *urgent_count) {
+    (void)urgent_count;
     (void)self;
     (void)request;
     (void)tiles;

@@ -132,6 +132,12 @@ static bool warm_up(raster *self, const sl_pool *layout, sl_error *error) {
 
 static bool prepare(void *instance, const sl_pool *pool, sl_error *error) {
     raster *self = instance;
+    GLint blocks = 0;
+    self->gl.GetIntegerv(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, &blocks);
+    if (blocks < 1) {
+        return SL_FAIL(error,
+                       "needs storage buffers in vertex shaders, which this GL driver lacks");
+    }
     char defines[128];
     (void)snprintf(defines, sizeof defines,
                    "#define SH_DEGREE %u\n#define PAGE_WORDS %u\n#define BATCH_QUADS %d\n",

@@ -24,19 +24,21 @@ static uint32_t evict(void *self, const sl_eviction_request *request, uint32_t *
 }
 
 /* Greedy: everything, whatever the spare bytes. Unknown: tiles that do not exist. */
-static uint32_t prefetch(void *self, const sl_prefetch_request *request, uint32_t *tiles) {
+static uint32_t prefetch(void *self, const sl_prefetch_request *request, uint32_t *tiles,
+                         uint32_t *urgent_count) {
+    *urgent_count = request->views[0].epoch % 3 ? 5 : UINT32_MAX;
     for (uint32_t i = 0; i < request->tile_count; i++) {
         tiles[i] = fault_of(self) == GREEDY ? i : request->tile_count + i;
     }
     return request->tile_count;
 }
 
-/* Greedy: more than there are. Unknown: a slot outside the pool. Lazy: a failure without a word. */
+/* Greedy: more than there are. Unknown: one slot twice. Lazy: a failure without a word. */
 static bool cull(void *self, const sl_cull_request *request, uint32_t *slots, uint32_t *count,
                  sl_error *error) {
     (void)error;
-    slots[0] = request->pool->page_limit * SL_PAGE_SPLATS;
-    *count = fault_of(self) == GREEDY ? request->page_count * SL_PAGE_SPLATS + 1 : 1;
+    slots[0] = slots[1] = request->page_count ? request->pages[0] * SL_PAGE_SPLATS : 0;
+    *count = fault_of(self) == GREEDY ? request->page_count * SL_PAGE_SPLATS + 1 : 2;
     return fault_of(self) != LAZY;
 }
 

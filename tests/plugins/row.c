@@ -98,7 +98,7 @@ static void join(job *task) {
     task->started = false;
 }
 
-static void load_tile(void *instance, const sl_load *load) {
+static uint64_t load_tile(void *instance, const sl_load *load) {
     adapter *self = instance;
     self->pages += load->page_count;
     if (self->pages > self->peak_pages) {
@@ -114,6 +114,7 @@ static void load_tile(void *instance, const sl_load *load) {
     if (!task->started) {
         fill(task);
     }
+    return ROW_SOURCE_BYTES;
 }
 
 static void cancel(void *instance, sl_port *port, sl_ticket ticket) {

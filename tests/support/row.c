@@ -2,7 +2,7 @@
 
 test_row test_row_open(uint32_t tiles, const char *members) {
     const sl_settings *settings =
-        test_settings("'budget': %u, 'working_share': 1, 'revisit_ms': 0%s%s",
+        test_settings("'budget': %u, 'working_share': 1, 'revisit_ms': 0, 'prefetch': 'none'%s%s",
                       tiles * ROW_TILE_BYTES, *members ? ", " : "", members);
     test_row row = {sl_scene_open(settings, "row:", false, &test_error)};
     CHECK_OK(row.scene);

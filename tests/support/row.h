@@ -12,8 +12,8 @@ typedef struct test_row {
     sl_frame_report report;
 } test_row;
 
-/* With room for `tiles` tiles, all of it working share, and no revisit time; `members` go over
- * that as in test_settings. */
+/* With room for `tiles` tiles, all of it working share, and no revisit time or prefetch; `members`
+ * go over that as in test_settings. */
 test_row test_row_open(uint32_t tiles, const char *members);
 
 sl_camera test_row_camera(double first, uint32_t count);

@@ -37,9 +37,8 @@ typedef struct collector {
     test_splats *scene;
 } collector;
 
-static bool begin(sl_sink *sink, const sl_source_header *header, sl_error *error) {
+static bool begin(sl_sink *sink, const sl_scene_info *info, sl_error *error) {
     (void)error;
-    const sl_scene_info *info = &header->info;
     *((collector *)sink)->scene =
         (test_splats){test_alloc(info->splats, sizeof(sl_splat)),
                       (uint32_t)info->splats,

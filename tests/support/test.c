@@ -3,6 +3,7 @@
 #include "app/config.h"
 #include "app/setup.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "gpu/headless.h"
 
 #include <ftw.h>
@@ -65,12 +66,8 @@ char *test_json(const char *format, ...) {
     return text;
 }
 
-/* SplitMix64. */
 uint32_t test_below(test_random *random, uint32_t limit) {
-    uint64_t bits = random->state += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return (uint32_t)(((bits ^ bits >> 31) >> 32) * limit >> 32);
+    return (uint32_t)((sl_hash(random->seed, random->draws++) >> 32) * limit >> 32);
 }
 
 float test_between(test_random *random, double low, double high) {
@@ -137,7 +134,9 @@ int test_setup(void **state) {
     (void)state;
     const char *temporary = getenv("TMPDIR");
     folder = test_text("%s/splatloom-test-XXXXXX", temporary ? temporary : "/tmp");
-    return !mkdtemp(folder) || chdir(folder) || setenv("SPLATLOOM_PLUGIN_PATH", SL_TEST_PLUGINS, 1);
+    return !mkdtemp(folder) || chdir(folder) ||
+           setenv("SPLATLOOM_PLUGIN_PATH", SL_TEST_PLUGINS, 1) ||
+           setenv("XDG_CACHE_HOME", test_text("%s/cache", folder), 1);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {

@@ -49,7 +49,7 @@ SL_PRINTF(1, 2) char *test_text(const char *format, ...);
 SL_PRINTF(1, 2) char *test_json(const char *format, ...);
 
 typedef struct test_random {
-    uint64_t state; /* the seed, at first */
+    uint64_t seed, draws;
 } test_random;
 
 uint32_t test_below(test_random *random, uint32_t limit);

@@ -12,7 +12,7 @@ typedef struct sl_scene_info {
     uint64_t skipped; /* that cannot */
     uint32_t sh_degree;
     bool antialiased;
-    double mean_opacity;
+    double mean_opacity;               /* NAN if only reading every splat would tell */
     double origin[3];                  /* what centres and tile bounds are measured from */
     double min[3], max[3];             /* of the centres */
     double focus_min[3], focus_max[3]; /* the same without outliers */
@@ -21,6 +21,7 @@ typedef struct sl_scene_info {
     double eye[3], target[3];
     const sl_tile *tiles;
     uint32_t tile_count;
+    uint64_t memory_bytes; /* that the adapter holds other than through host->allocate */
 } sl_scene_info;
 
 /* Names one request. Give it back unchanged. */
@@ -32,7 +33,12 @@ typedef struct sl_ticket {
 /* Stands for whatever the adapter holds for a loaded tile. 0 is no lease. */
 typedef uint64_t sl_lease;
 
-typedef enum sl_outcome { SL_LOADED, SL_LOAD_CANCELLED, SL_LOAD_FAILED } sl_outcome;
+typedef enum sl_outcome {
+    SL_LOADED,
+    SL_LOAD_CANCELLED,
+    SL_LOAD_FAILED, /* it may work next time */
+    SL_LOAD_CORRUPT /* the data is missing or damaged, and the core will not ask again */
+} sl_outcome;
 
 /* The way back to one session. Any thread may call it, until the request's finish has been called
  * and its lease closed. */
@@ -68,14 +74,19 @@ typedef struct sl_adapter {
     bool (*open)(void *self, const char *source, bool facts_only, sl_scene_info *info,
                  sl_error *error);
 
-    /* Fills the pages and calls port->finish, before returning or later from any thread. */
-    void (*load)(void *self, const sl_load *load);
+    /* Fills the pages and calls port->finish, before returning or later from any thread.
+     * Returns the source bytes that this load fetches, which the link charges. They may depend on
+     * earlier requests, but not on timing. */
+    uint64_t (*load)(void *self, const sl_load *load);
 
     /* Optional. Asks for an early finish; the request may have finished already. */
     void (*cancel)(void *self, sl_port *port, sl_ticket ticket);
 
     /* Called once for each lease that a finish passed on. Calls port->close_lease. */
     void (*release)(void *self, sl_port *port, uint32_t tile, sl_lease lease);
+
+    /* Optional. A session has ended. The next must not be spared a transfer because of it. */
+    void (*forget)(void *self);
 } sl_adapter;
 
 #endif

@@ -17,6 +17,7 @@
     X(reloaded_bytes)                                                                              \
     X(uploaded_bytes)                                                                              \
     X(requested)                                                                                   \
+    X(bridged)                                                                                     \
     X(prefetched)                                                                                  \
     X(cancel_requested)                                                                            \
     X(cancelled)                                                                                   \
@@ -24,6 +25,7 @@
     X(accepted)                                                                                    \
     X(stale_dropped)                                                                               \
     X(failed)                                                                                      \
+    X(corrupt)                                                                                     \
     X(evicted)                                                                                     \
     X(reloaded)                                                                                    \
     X(culls)                                                                                       \
@@ -34,9 +36,11 @@
     X(stale_commits)                                                                               \
     X(startup_frames)                                                                              \
     X(blank_frames)                                                                                \
+    X(hole_frames)                                                                                 \
     X(incomplete_frames)                                                                           \
     X(degraded_frames)                                                                             \
     X(unsatisfiable_frames)                                                                        \
+    X(over_budget_frames)                                                                          \
     X(pinned_evictions)                                                                            \
     X(invalid_victims)                                                                             \
     X(eviction_shortfalls)                                                                         \

@@ -6,8 +6,9 @@
 #include <splatloom/tile.h>
 #include <splatloom/view.h>
 
-/* A tile that is resident and not pinned. Those kept for a revisit, and then those of the last
- * frame's list, are offered only in further calls, when all others together were not enough. */
+/* A tile that is resident and not pinned. Only when the cold ones together were not enough do
+ * further calls offer those kept for a revisit, then those of the last frame's list, and then
+ * those that stand in for the very tiles that need their room. */
 typedef struct sl_candidate {
     uint32_t tile;
     uint64_t bytes;

@@ -4,6 +4,7 @@
 #define SPLATLOOM_PAGE_H
 
 #include <assert.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -73,6 +74,12 @@ static inline uint32_t sl_pages_for(uint32_t splats) {
     return splats / SL_PAGE_SPLATS + (splats % SL_PAGE_SPLATS != 0);
 }
 
+/* Of a tile with this many splats, whose pages are all full but the last. */
+static inline uint32_t sl_splats_on_page(uint32_t splats, uint32_t index) {
+    const uint32_t left = splats - index * SL_PAGE_SPLATS;
+    return left < SL_PAGE_SPLATS ? left : SL_PAGE_SPLATS;
+}
+
 static inline const sl_page *sl_pool_page(const sl_pool *pool, uint32_t page) {
     return (const sl_page *)(const void *)(pool->base + (size_t)page * pool->page_bytes);
 }
@@ -97,20 +104,30 @@ static inline float sl_slot_radius(const sl_pool *pool, uint32_t slot) {
     return sl_radius_unpack(page->radius[slot % SL_PAGE_SPLATS]);
 }
 
-/* The bounds of a page's first `count` splats; count is at least 1. */
-static inline sl_bounds sl_page_bounds(const sl_page *page, uint32_t count) {
-    sl_bounds bounds = {
-        {page->x[0], page->y[0], page->z[0]}, {page->x[0], page->y[0], page->z[0]}, 0};
-    uint16_t radius = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const float centre[3] = {page->x[i], page->y[i], page->z[i]};
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            bounds.min[axis] = centre[axis] < bounds.min[axis] ? centre[axis] : bounds.min[axis];
-            bounds.max[axis] = centre[axis] > bounds.max[axis] ? centre[axis] : bounds.max[axis];
-        }
-        radius = page->radius[i] > radius ? page->radius[i] : radius;
+static inline sl_bounds sl_bounds_empty(void) {
+    const sl_bounds empty = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0};
+    return empty;
+}
+
+static inline void sl_bounds_add(sl_bounds *bounds, const sl_bounds *more) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        bounds->min[axis] =
+            more->min[axis] < bounds->min[axis] ? more->min[axis] : bounds->min[axis];
+        bounds->max[axis] =
+            more->max[axis] > bounds->max[axis] ? more->max[axis] : bounds->max[axis];
     }
-    bounds.radius = sl_radius_unpack(radius);
+    bounds->radius = more->radius > bounds->radius ? more->radius : bounds->radius;
+}
+
+/* The bounds of a page's first `count` splats. */
+static inline sl_bounds sl_page_bounds(const sl_page *page, uint32_t count) {
+    sl_bounds bounds = sl_bounds_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        const sl_bounds splat = {{page->x[i], page->y[i], page->z[i]},
+                                 {page->x[i], page->y[i], page->z[i]},
+                                 sl_radius_unpack(page->radius[i])};
+        sl_bounds_add(&bounds, &splat);
+    }
     return bounds;
 }
 

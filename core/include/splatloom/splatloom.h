@@ -69,6 +69,11 @@ SL_EXPORT void sl_instance_destroy(sl_instance *instance);
 SL_EXPORT bool sl_instance_counter(const sl_instance *instance, uint32_t index, const char **name,
                                    uint64_t *value);
 
+/* A host table without a plugin, for code that is written against one. It logs under `name`. */
+SL_EXPORT const sl_host *sl_host_create(const sl_settings *settings, const char *name,
+                                        sl_error *error);
+SL_EXPORT void sl_host_destroy(const sl_host *host);
+
 /* The view of a camera on a scene with this origin. Its time and epochs are 0. */
 SL_EXPORT bool sl_view_make(const sl_camera *camera, const double origin[3], sl_view *view,
                             sl_error *error);
@@ -83,7 +88,7 @@ SL_EXPORT sl_scene *sl_scene_open(const sl_settings *settings, const char *sourc
                                   sl_error *error);
 SL_EXPORT void sl_scene_destroy(sl_scene *scene);
 SL_EXPORT const sl_scene_info *sl_scene_describe(const sl_scene *scene);
-SL_EXPORT uint64_t sl_scene_bytes(const sl_scene *scene); /* all of it, in the pool */
+SL_EXPORT uint64_t sl_scene_bytes(const sl_scene *scene); /* its finest level, in the pool */
 
 /* The most pool bytes that any of the cameras would want if the budget set no limit. */
 SL_EXPORT bool sl_scene_peak_demand(const sl_scene *scene, const sl_settings *settings,
@@ -96,8 +101,8 @@ typedef struct sl_session sl_session;
 
 typedef enum sl_budget_state {
     SL_BUDGET_STABLE,
-    SL_BUDGET_DEGRADED,     /* visible tiles are left out */
-    SL_BUDGET_UNSATISFIABLE /* not even the nearest fits */
+    SL_BUDGET_DEGRADED,     /* less detail than asked for */
+    SL_BUDGET_UNSATISFIABLE /* not even the coarsest level fits */
 } sl_budget_state;
 
 SL_EXPORT const char *sl_budget_state_name(sl_budget_state state);
@@ -130,19 +135,22 @@ typedef struct sl_ledger {
 typedef struct sl_frame_report {
     uint64_t frame, epoch;
     sl_budget_state state;
-    uint64_t wanted_bytes;
-    uint64_t left_out_bytes;        /* visible, but not wanted for lack of room */
+    uint64_t budget_bytes;          /* in force */
+    uint64_t wanted_bytes;          /* the view's tiles, and the coarsest level */
+    uint64_t left_out_bytes;        /* what `detail` would take beyond that */
     uint64_t missing_bytes;         /* wanted, but not resident */
-    uint64_t smallest_budget_bytes; /* when unsatisfiable, what would show the nearest tile, */
-    uint32_t smallest_max_splats;   /* with at least this max_splats */
+    uint64_t smallest_budget_bytes; /* when unsatisfiable, what would do, */
+    uint64_t smallest_max_splats;   /* with at least this max_splats */
     uint32_t wanted_tiles, prefetch_tiles, resident_tiles;
-    uint32_t loading_tiles;    /* wanted and still to come */
-    uint32_t unloadable_tiles; /* wanted, but every try has failed */
+    uint32_t stand_in_tiles;   /* drawn in place of wanted ones */
+    uint32_t loading_tiles;    /* wanted, or needed to stand in, and still to come */
+    uint32_t unloadable_tiles; /* wanted, but missing or corrupt, or every try has failed */
+    bool has_hole;             /* some part of the view has no tile at all */
     uint32_t splats;           /* in the list */
     sl_ledger ledger;
     bool drawn;
     double stage_ms[SL_STAGE_COUNT]; /* measured; NAN where the stage did not run */
-    const sl_event *events;          /* valid until the next frame */
+    const sl_event *events;          /* since the last frame; valid until the session's next call */
     uint32_t event_count;
 } sl_frame_report;
 
@@ -151,7 +159,7 @@ typedef struct sl_summary {
     uint64_t demand_hash;   /* of the tiles wanted in every frame */
     uint64_t scratch_bytes; /* the session's and its plugins' peaks, added up; not the pool */
     uint64_t gpu_bytes;     /* the peak that the raster reported */
-    uint64_t adapter_bytes; /* what the scene's adapter holds */
+    uint64_t adapter_bytes; /* the most that the scene's adapter held at the end of a frame */
 } sl_summary;
 
 /* peak_demand_bytes (sl_scene_peak_demand) matters only to a budget such as "1.5x". */
@@ -165,6 +173,19 @@ SL_EXPORT bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_f
 
 /* The last picture drawn: width * height RGB bytes, top row first. */
 SL_EXPORT bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error);
+
+/* A larger budget holds at once. Selection follows a smaller one from the next frame, and it comes
+ * into force as loads end and lists let go of their pages, which go back to the system. */
+SL_EXPORT bool sl_session_set_budget(sl_session *session, uint64_t budget_bytes, sl_error *error);
+
+/* Pausing stops prefetch and sheds the tiles that are not on screen, now and in any frames that
+ * follow. Resuming starts a new epoch, with no memory of the camera's motion. */
+SL_EXPORT void sl_session_pause(sl_session *session);
+SL_EXPORT void sl_session_resume(sl_session *session);
+
+/* Cancels the old scene's loads, waits for them and drops them; that scene may then be destroyed.
+ * The budget and the counters go on, and the plugins start afresh. A failure closes the session. */
+SL_EXPORT bool sl_session_set_scene(sl_session *session, sl_scene *scene, sl_error *error);
 
 /* Ends all loads and gives back every lease, which settles leaked_leases. No frame may follow. */
 SL_EXPORT void sl_session_close(sl_session *session);

@@ -1,0 +1,148 @@
+#include "formats/loom/cache.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "formats/loom/draft.h"
+#include "formats/reader.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+/* Raise it when readers, the museum or merging give other tiles than before. */
+#define PACKER_REVISION 1
+
+enum { NAME_DIGITS = 16, MAX_NESTING = 2 };
+
+static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp);
+
+/* A SOG's JSON names the files that hold its splats. */
+static uint64_t stamp_named(const cJSON *item, const char *beside, uint32_t nesting,
+                            uint64_t stamp) {
+    char *path = cJSON_IsString(item) && *item->valuestring
+                     ? sl_path_beside(beside, item->valuestring)
+                     : NULL;
+    stamp = path ? stamp_file(path, nesting + 1, stamp) : stamp;
+    free(path);
+    for (const cJSON *child = item->child; child; child = child->next) {
+        stamp = stamp_named(child, beside, nesting, stamp);
+    }
+    return stamp;
+}
+
+/* The change time catches a file that was replaced by one of the same size and date. */
+static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return stamp;
+    }
+    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    stamp = XXH3_64bits_withSeed(facts, sizeof facts, stamp);
+    sl_error ignored;
+    cJSON *json = nesting < MAX_NESTING && sl_text_ends_with(path, ".json")
+                      ? sl_json_load(path, &ignored)
+                      : NULL;
+    stamp = json ? stamp_named(json, path, nesting, stamp) : stamp;
+    cJSON_Delete(json);
+    return stamp;
+}
+
+void sl_cache_find(const char *folder, const char *source, sl_cache_entry *entry) {
+    const char *xdg = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    const bool has_xdg = xdg && *xdg == '/';
+    const char *base = *folder ? folder : has_xdg ? xdg : home;
+    char file[PATH_MAX];
+    char real[PATH_MAX];
+    sl_scene_file(source, file);
+    const char *key = realpath(file, real) ? real : source;
+    const uint64_t name = XXH3_64bits(key, strlen(key));
+    entry->stamp = stamp_file(file, 0, sl_hash(name, PACKER_REVISION));
+    const int length =
+        snprintf(entry->path, sizeof entry->path, "%s%s/%016" PRIx64 ".loom", base ? base : "",
+                 *folder   ? ""
+                 : has_xdg ? "/splatloom"
+                           : "/.cache/splatloom",
+                 name);
+    if (!base || !*base || length >= (int)sizeof entry->path) {
+        *entry->path = '\0';
+    }
+}
+
+static int is_ours(const struct dirent *file) {
+    const char *ending = file->d_name + strspn(file->d_name, "0123456789abcdef");
+    return ending == file->d_name + NAME_DIGITS &&
+           (strcmp(ending, ".loom") == 0 || strcmp(ending, ".loom" SL_DRAFT_ENDING) == 0);
+}
+
+static void remove_if_abandoned(int folder, const char *name) {
+    int descriptor = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    struct stat held;
+    struct stat named;
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0 &&
+        fstat(descriptor, &held) == 0 && fstatat(folder, name, &named, 0) == 0 &&
+        held.st_ino == named.st_ino) {
+        (void)unlinkat(folder, name, 0);
+    }
+    sl_close(&descriptor);
+}
+
+/* Returns false when nothing more need or can go. A process that has the file open keeps it. */
+static bool remove_oldest(int folder, struct dirent **files, int count, uint64_t room_bytes) {
+    const char *oldest = NULL;
+    double oldest_s = INFINITY;
+    uint64_t total = 0;
+    for (int i = 0; i < count; i++) {
+        struct stat status;
+        if (fstatat(folder, files[i]->d_name, &status, 0) == 0) {
+            const double used_s =
+                (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+            total += (uint64_t)status.st_size;
+            if (used_s < oldest_s && !sl_text_ends_with(files[i]->d_name, SL_DRAFT_ENDING)) {
+                oldest = files[i]->d_name;
+                oldest_s = used_s;
+            }
+        }
+    }
+    return total > room_bytes && oldest && unlinkat(folder, oldest, 0) == 0;
+}
+
+bool sl_cache_make_room(const sl_cache_entry *entry, uint64_t bytes, uint64_t limit_bytes,
+                        sl_error *error) {
+    if (!*entry->path) {
+        return SL_FAIL(error, "neither XDG_CACHE_HOME nor HOME is set");
+    }
+    if (bytes > limit_bytes) {
+        return SL_FAIL(error, "it is larger than adapter.cache_limit");
+    }
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%.*s", (int)(sl_path_name(entry->path) - entry->path),
+                   entry->path);
+    /* Scenes may be private. */
+    if (!sl_folder_reach(path, 0700, error)) {
+        return false;
+    }
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct dirent **files = NULL;
+    const int count = scandir(path, &files, is_ours, NULL);
+    for (int i = 0; i < count; i++) {
+        if (sl_text_ends_with(files[i]->d_name, SL_DRAFT_ENDING)) {
+            remove_if_abandoned(folder, files[i]->d_name);
+        }
+    }
+    while (remove_oldest(folder, files, count, limit_bytes - bytes)) {
+    }
+    for (int i = 0; i < count; i++) {
+        free(files[i]);
+    }
+    free(files);
+    sl_close(&folder);
+    return true;
+}

@@ -1,0 +1,154 @@
+#include "formats/streamed_tiles.h"
+
+#include "base/hash.h"
+#include "formats/survey.h"
+
+/* A leaf's box holds one sigma of each splat, and a splat shows out to 3.4. */
+#define SIGMAS_SHOWN 3.4F
+
+/* The file tells no error. This share of the splats' spacing agrees with what `pack` measures. */
+#define ERROR_PER_SPACING 0.25F
+
+enum { SAMPLES = 4096 };
+
+/* A tile for each node, and one for each level of a leaf. */
+static uint32_t count_tiles(const cJSON *node) {
+    uint32_t count = 1 + (uint32_t)cJSON_GetArraySize(sl_json_get(node, "lods"));
+    const cJSON *children = sl_json_get(node, "children");
+    for (const cJSON *child = children ? children->child : NULL; child; child = child->next) {
+        count += count_tiles(child);
+    }
+    return count;
+}
+
+static bool read_box(const cJSON *node, sl_bounds *box, sl_error *error) {
+    const cJSON *bound = sl_json_get(node, "bound");
+    double ends[2][3];
+    bool ok = sl_json_numbers(sl_json_get(bound, "min"), 3, ends[0]) &&
+              sl_json_numbers(sl_json_get(bound, "max"), 3, ends[1]);
+    double diagonal = 0;
+    for (uint32_t axis = 0; ok && axis < 3; axis++) {
+        ok = ends[0][axis] <= ends[1][axis] &&
+             fmax(-ends[0][axis], ends[1][axis]) <= SL_MAX_COORDINATE;
+        box->min[axis] = ok ? (float)ends[0][axis] : 0;
+        box->max[axis] = ok ? (float)ends[1][axis] : 0;
+        diagonal = hypot(diagonal, box->max[axis] - box->min[axis]);
+    }
+    box->radius = SIGMAS_SHOWN * (float)diagonal / 2;
+    return ok || SL_FAIL(error, "a leaf has a bad bound: %s", sl_json_quote(bound).text);
+}
+
+/* As if the splats lay on a sheet across the box. */
+static float spacing(const sl_bounds *box, uint32_t count) {
+    const float x = box->max[0] - box->min[0];
+    const float y = box->max[1] - box->min[1];
+    const float z = box->max[2] - box->min[2];
+    return sqrtf(fmaxf(x * y, fmaxf(y * z, z * x)) / (float)count);
+}
+
+static void set_run(const sl_streamed_sog *scene, sl_streamed_tiles *made, uint32_t id,
+                    sl_sog_run run, sl_bounds box) {
+    const sl_sog_chunk *chunk = &scene->chunks[run.chunk];
+    box.radius = fminf(box.radius, chunk->bounds.radius);
+    made->runs[id] = run;
+    made->tiles[id] = (sl_tile){
+        box, .splat_count = run.count, .source_group = run.chunk + 1,
+        .source_bytes = (uint64_t)((double)chunk->source_bytes * run.count / chunk->count)};
+}
+
+static bool add_levels(sl_streamed_sog *scene, sl_streamed_tiles *made, const cJSON *leaf,
+                       uint32_t id, sl_error *error) {
+    sl_bounds box;
+    if (!read_box(leaf, &box, error)) {
+        return false;
+    }
+    made->tiles[id].bounds = box;
+    for (uint32_t level = SL_SOG_MAX_LEVELS; level-- > 0;) {
+        sl_sog_run run;
+        if (!sl_streamed_run(scene, leaf, level, &run, error)) {
+            return false;
+        }
+        if (run.count == 0) {
+            continue;
+        }
+        sl_tile *coarser = &made->tiles[id];
+        if (coarser->splat_count > 0) {
+            coarser->error = ERROR_PER_SPACING * spacing(&box, coarser->splat_count);
+            coarser->child_count = 1;
+            id = coarser->first_child = made->count++;
+        }
+        set_run(scene, made, id, run, box);
+    }
+    return true;
+}
+
+static bool add_node(sl_streamed_sog *scene, sl_streamed_tiles *made, const cJSON *node,
+                     uint32_t id, sl_error *error) {
+    const cJSON *children = sl_json_get(node, "children");
+    if (!children || !children->child) {
+        return add_levels(scene, made, node, id, error);
+    }
+    uint32_t next = made->tiles[id].first_child = made->count;
+    made->count += made->tiles[id].child_count = (uint32_t)cJSON_GetArraySize(children);
+    for (const cJSON *child = children->child; child; child = child->next) {
+        if (!add_node(scene, made, child, next++, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The finest tiles' boxes stand in for their splats. */
+static void describe(const sl_streamed_tiles *made, sl_scene_info *info) {
+    for (uint32_t id = 0; id < made->count; id++) {
+        info->splats += made->tiles[id].child_count == 0 ? made->tiles[id].splat_count : 0;
+    }
+    sl_point sample[SAMPLES];
+    uint32_t count = 0;
+    uint64_t seen = 0;
+    for (const sl_tile *tile = made->tiles; tile < made->tiles + made->count; tile++) {
+        seen += tile->child_count == 0 ? tile->splat_count : 0;
+        for (; count < SAMPLES && count * info->splats < seen * SAMPLES; count++) {
+            for (uint32_t axis = 0; axis < 3; axis++) {
+                const float size = tile->bounds.max[axis] - tile->bounds.min[axis];
+                sample[count].centre[axis] = tile->bounds.min[axis] + size * sl_random(axis, count);
+            }
+        }
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        info->min[axis] = made->tiles[0].bounds.min[axis];
+        info->max[axis] = made->tiles[0].bounds.max[axis];
+    }
+    sl_survey_focus(sample, count, info);
+    info->mean_opacity = NAN;
+    info->tiles = made->tiles;
+    info->tile_count = made->count;
+}
+
+bool sl_streamed_make_tiles(sl_streamed_sog *scene, sl_streamed_tiles *made, sl_error *error) {
+    const size_t most = count_tiles(scene->tree) + 2;
+    made->tiles = sl_allocate(scene->host, most * sizeof *made->tiles, error);
+    made->runs = sl_allocate(scene->host, most * sizeof *made->runs, error);
+    sl_sog_run environment;
+    if (!made->tiles || !made->runs || !sl_streamed_environment(scene, &environment, error)) {
+        return false;
+    }
+    made->tiles[0] = (sl_tile){.first_child = 1, .child_count = environment.count > 0 ? 2 : 1};
+    made->count = 1 + made->tiles[0].child_count;
+    if (environment.count > 0) {
+        set_run(scene, made, 2, environment, scene->chunks[environment.chunk].bounds);
+    }
+    if (!add_node(scene, made, scene->tree, 1, error)) {
+        return false;
+    }
+    for (sl_tile *tile = made->tiles + made->count; tile-- > made->tiles;) {
+        if (tile->splat_count == 0 && tile->child_count > 0) {
+            tile->bounds = sl_bounds_empty();
+        }
+        for (uint32_t i = 0; i < tile->child_count; i++) {
+            sl_bounds_add(&tile->bounds, &made->tiles[tile->first_child + i].bounds);
+        }
+    }
+    describe(made, &scene->info);
+    return true;
+}

@@ -1,0 +1,23 @@
+#include "formats/loom/packed_scene.h"
+
+/* By its name too, so that a damaged one is reported as a damaged .loom. */
+static uint32_t claim(const char *source) {
+    if (sl_detect(source) == SL_FORMAT_LOOM) {
+        return 100;
+    }
+    return sl_text_ends_with(source, ".loom") && !sl_source_has_scheme(source) ? 2 : 0;
+}
+
+static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
+    return sl_packed_create(host, values, NULL, error);
+}
+
+static const sl_adapter vtable = SL_PACKED_ADAPTER(claim);
+
+const sl_plugin sl_plugin_descriptor = {
+    SL_PLUGIN(SL_ADAPTER, vtable),
+    .name = "loom",
+    .summary = "The .loom files of `splatloom pack`, read a tile at a time on I/O threads.",
+    .create = create,
+    .destroy = sl_packed_destroy,
+};

@@ -1,0 +1,164 @@
+/* One image set serves many tiles, so a few sets are kept decoded. Which ones is settled as the
+ * requests come, and not as they are served, so that the bytes charged never depend on timing. The
+ * one I/O thread serves them in that same order. */
+#include "formats/io_queue.h"
+#include "formats/streamed_tiles.h"
+#include "formats/survey.h"
+
+enum { MAX_SLOTS = 256 };
+
+static const sl_param params[] = {
+    {"decoded_limit", SL_PARAM_BYTES, "128MB", 0, 64e9,
+     .help = "Memory beside the budget for image sets that are kept decoded. One always is."},
+    {0},
+};
+
+/* Chunks count from 1 here, so that 0 is none. */
+typedef struct slot {
+    uint32_t promised; /* these two are the session's thread's */
+    uint64_t last_use;
+    uint32_t held; /* and these the I/O thread's */
+    sl_sog sog;
+} slot;
+
+typedef struct adapter {
+    sl_io_queue queue;
+    const sl_host *host;
+    uint64_t decoded_limit_bytes;
+    sl_streamed_sog scene;
+    sl_streamed_tiles made;
+    slot *slots;
+    uint32_t slot_count;
+    uint64_t uses;
+} adapter;
+
+static uint32_t claim(const char *source) {
+    return sl_detect(source) == SL_FORMAT_STREAMED_SOG ? 50 : 0;
+}
+
+typedef struct filling {
+    const adapter *self;
+    const sl_load *load;
+    const sl_sog *sog;
+} filling;
+
+/* A tile's size is fixed, so a splat that cannot be drawn becomes one that does not show. */
+static void fill_page(void *context, uint32_t index) {
+    const filling *job = context;
+    const uint32_t tile = job->load->ticket.tile;
+    const sl_sog_run *run = &job->self->made.runs[tile];
+    const float *corner = job->self->made.tiles[tile].bounds.min;
+    const sl_splat nothing = {{corner[0], corner[1], corner[2]}, .rotation = {1}};
+    const uint32_t degree = job->self->scene.info.sh_degree;
+    const uint32_t count = sl_splats_on_page(run->count, index);
+    for (uint32_t i = 0; i < count; i++) {
+        sl_splat splat;
+        sl_packed_splat packed;
+        sl_sog_decode(job->sog, run->offset + index * SL_PAGE_SPLATS + i, 1, &splat);
+        sl_splat_pack(sl_splat_valid(&splat, degree) ? &splat : &nothing, degree, &packed);
+        sl_page_put(sl_load_page(job->load, index), i, &packed, degree);
+    }
+}
+
+static sl_outcome fill_tile(void *context, const sl_load *load, uint32_t tag, sl_error *error) {
+    adapter *self = context;
+    slot *place = &self->slots[tag];
+    const uint32_t chunk = self->made.runs[load->ticket.tile].chunk;
+    if (place->held != chunk + 1) {
+        place->held = 0;
+        sl_sog_close(&place->sog);
+        if (!sl_streamed_load(&self->scene, chunk, &place->sog, error)) {
+            sl_error_prefix(error, "tile %u is missing or corrupt: ", load->ticket.tile);
+            return SL_LOAD_CORRUPT;
+        }
+        place->held = chunk + 1;
+    }
+    self->host->parallel_for(self->host, load->page_count, fill_page,
+                             &(filling){self, load, &place->sog});
+    return SL_LOADED;
+}
+
+static uint64_t load_tile(void *instance, const sl_load *load) {
+    adapter *self = instance;
+    const uint32_t chunk = self->made.runs[load->ticket.tile].chunk;
+    slot *chosen = self->slots;
+    for (slot *other = self->slots; other < self->slots + self->slot_count; other++) {
+        if (chosen->promised != chunk + 1 &&
+            (other->promised == chunk + 1 || other->last_use < chosen->last_use)) {
+            chosen = other;
+        }
+    }
+    const uint64_t bytes =
+        chosen->promised == chunk + 1 ? 0 : self->scene.chunks[chunk].source_bytes;
+    chosen->promised = chunk + 1;
+    chosen->last_use = ++self->uses;
+    sl_io_push(&self->queue, load, (uint32_t)(chosen - self->slots));
+    return bytes;
+}
+
+static void forget(void *instance) {
+    adapter *self = instance;
+    for (uint32_t i = 0; i < self->slot_count; i++) {
+        self->slots[i].promised = 0;
+        self->slots[i].last_use = 0;
+    }
+}
+
+static bool open_scene(void *instance, const char *source, bool facts_only, sl_scene_info *info,
+                       sl_error *error) {
+    adapter *self = instance;
+    if (facts_only) {
+        return sl_survey_source(self->host, sl_read_file, source, info, error);
+    }
+    char path[PATH_MAX];
+    sl_scene_file(source, path);
+    if (!sl_streamed_open(&self->scene, self->host, path, error) ||
+        !sl_streamed_make_tiles(&self->scene, &self->made, error)) {
+        return false;
+    }
+    *info = self->scene.info;
+    double largest_bytes = 1;
+    for (uint32_t i = 0; i <= self->scene.file_count; i++) {
+        largest_bytes = fmax(largest_bytes, (double)self->scene.chunks[i].decoded_bytes);
+    }
+    const uint32_t count =
+        (uint32_t)fmax(1, fmin((double)self->decoded_limit_bytes / largest_bytes, MAX_SLOTS));
+    self->slots = sl_allocate(self->host, count * sizeof *self->slots, error);
+    self->slot_count = self->slots ? count : 0;
+    return self->slots && sl_io_start(&self->queue, self->host, 1, fill_tile, self, error);
+}
+
+static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
+    adapter *self = sl_allocate(host, sizeof *self, error);
+    if (self) {
+        self->host = host;
+        self->decoded_limit_bytes = (uint64_t)values[0].integer;
+    }
+    return self;
+}
+
+static void destroy(void *instance) {
+    adapter *self = instance;
+    const sl_host *host = self->host;
+    sl_io_stop(&self->queue);
+    for (uint32_t i = 0; i < self->slot_count; i++) {
+        sl_sog_close(&self->slots[i].sog);
+    }
+    sl_streamed_close(&self->scene);
+    host->deallocate(host, self->slots);
+    host->deallocate(host, self->made.tiles);
+    host->deallocate(host, self->made.runs);
+    host->deallocate(host, self);
+}
+
+static const sl_adapter vtable = {claim,        open_scene,    load_tile,
+                                  sl_io_cancel, sl_io_release, forget};
+
+const sl_plugin sl_plugin_descriptor = {
+    SL_PLUGIN(SL_ADAPTER, vtable),
+    .name = "streamed-sog",
+    .summary = "Streamed SOG (lod-meta.json) with its own levels of detail, loaded on demand.",
+    .params = params,
+    .create = create,
+    .destroy = destroy,
+};
