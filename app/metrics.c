@@ -19,6 +19,7 @@ const sl_metric_row sl_metric_rows[] = {
     {"Frames waiting for tiles", "counters.incomplete_frames", SL_COUNT},
     {"Frames short of detail", "counters.degraded_frames", SL_COUNT, true},
     {"Most detail left out", "counters.peak_left_out_bytes", SL_BYTES, true},
+    {"Frames before a whole picture", "counters.startup_frames", SL_COUNT, true},
     {"Frames with a hole", "counters.hole_frames", SL_COUNT},
     {"Blank frames", "counters.blank_frames", SL_COUNT},
     {"Splats in a frame, mean", "mean_splats", SL_COUNT},

@@ -14,6 +14,11 @@ void sl_link_request(const sl_link *link, sl_traffic *traffic, uint32_t attempt,
                          (link->latency_s + (double)added->bytes / link->bytes_per_s);
     }
     added->fails = sl_random(luck, 3) < link->failure_rate;
+    if (added->group && added->bytes == 0) {
+        /* It asks nothing of the link. */
+        added->time_s = now_s;
+        added->fails = false;
+    }
     /* It cannot overtake a transfer that it shares. */
     for (const sl_transfer *other = traffic->transfers; added->group && other < added; other++) {
         if (other->group == added->group && other->leg == SL_WAITING) {

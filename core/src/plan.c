@@ -173,9 +173,16 @@ static bool request(sl_residency *residency, const sl_tile_list *list, uint32_t 
 
 static void request_all(sl_residency *residency) {
     const uint32_t parallel = residency->settings->link.parallel;
+    const bool has_base =
+        residency->scene->has_levels && residency->demand->state != SL_BUDGET_UNSATISFIABLE;
+    const sl_tile_list base = {residency->wanted.ids, has_base ? residency->scene->base_count : 0};
     const sl_tile_list urgent = {residency->prefetch.ids, residency->urgent_count};
-    request(residency, &urgent, parallel, SL_HOLD_REVISIT);
-    if (request(residency, &residency->bridges, parallel, SL_HOLD_READ) &&
+    /* Until the coarsest level is there the picture can have holes, so nothing may overtake it. */
+    const bool base_is_under_way = request(residency, &base, parallel, SL_HOLD_READ);
+    if (base_is_under_way) {
+        request(residency, &urgent, parallel, SL_HOLD_REVISIT);
+    }
+    if (base_is_under_way && request(residency, &residency->bridges, parallel, SL_HOLD_READ) &&
         request(residency, &residency->wanted, parallel, SL_HOLD_READ)) {
         /* The other half stays free for what the next frame wants. */
         request(residency, &residency->prefetch, (parallel + 1) / 2, SL_HOLD_NONE);

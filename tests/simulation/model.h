@@ -41,7 +41,7 @@ typedef struct model {
 
     sl_tile tiles[MAX_TILES];
     model_tile states[MAX_TILES];
-    bool has_levels;
+    bool has_levels, base_fits;
     uint32_t page_bytes;
     uint32_t owners[MAX_PAGES]; /* the tile + 1 */
     bool listed[MAX_PAGES];     /* in the last list */

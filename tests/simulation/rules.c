@@ -18,6 +18,13 @@ static void note_request(model *self, model_tile *state, const sl_event *event) 
          state->failures == 0 || self->time_s >= state->failed_s + 0.05 * (1U << state->failures));
     RULE(self, state->wanted == (event->type == SL_EVENT_REQUESTED));
     RULE(self, !self->paused || event->type != SL_EVENT_PREFETCHED);
+    /* Nothing overtakes the coarsest level. */
+    for (uint32_t id = 0; self->has_levels && !state->is_base && id < self->puppet.info.tile_count;
+         id++) {
+        const model_tile *base = &self->states[id];
+        RULE(self, !base->is_base || !base->wanted || base->resident || base->loading ||
+                       base->failures > 0 || !self->base_fits);
+    }
     state->loading = true;
 }
 
@@ -137,6 +144,7 @@ static void check_state(const model *self, const sl_view *view, const sl_frame_r
 
 void model_check_frame(model *self, const sl_camera *camera, const sl_frame_report *report,
                        bool after_switch) {
+    self->base_fits = report->state != SL_BUDGET_UNSATISFIABLE;
     for (const sl_event *event = report->events; event < report->events + report->event_count;
          event++) {
         if (after_switch && event->frame < report->frame) {
