@@ -51,7 +51,7 @@ static void stand(const stage *floor, double place, double yaw, sl_camera *camer
 static void look_in(const stage *floor, double direction[3], sl_camera *camera) {
     const double tangent =
         tan(camera->fov_deg * M_PI / 360) * fmin(1, (double)camera->width / camera->height);
-    const double distance = fmax(floor->radius * (0.35 + 0.65 / tangent), 2 * camera->near);
+    const double distance = fmax(floor->radius * (0.4 + 0.8 / tangent), 2 * camera->near);
     sl_add_scaled(direction, 0.4, floor->up, direction);
     sl_normalize(direction);
     sl_add_scaled(floor->centre, fmin(distance, 0.7 * camera->far), direction, camera->eye);

@@ -164,8 +164,9 @@ static void load_task(void *context, uint32_t task) {
     }
 }
 
-bool sl_sog_load(sl_sog *sog, sl_error *error) {
+bool sl_sog_load(sl_sog *sog, bool centres_only, sl_error *error) {
     const sl_host *host = sog->bundle.host;
+    sog->image_count = centres_only ? SL_SOG_MEANS_HIGH + 1 : sog->image_count;
     for (uint32_t i = 0; i < sog->image_count; i++) {
         if (!prepare_image(sog, i, error)) {
             return false;
@@ -190,7 +191,7 @@ void sl_sog_close(sl_sog *sog) {
     if (!host) {
         return;
     }
-    for (uint32_t i = 0; i < sog->image_count; i++) {
+    for (uint32_t i = 0; i < SL_SOG_IMAGES; i++) {
         sl_bundle_release(&sog->bundle, &sog->images[i].file);
         host->deallocate(host, sog->images[i].rgba);
     }
@@ -233,16 +234,22 @@ static void decode_sh(const sl_sog *sog, uint64_t index, sl_splat *splat) {
     }
 }
 
+void sl_sog_centre(const sl_sog *sog, uint64_t index, float centre[3]) {
+    const uint8_t *low = pixel(sog, SL_SOG_MEANS_LOW, index);
+    const uint8_t *high = pixel(sog, SL_SOG_MEANS_HIGH, index);
+    for (uint32_t k = 0; k < 3; k++) {
+        centre[k] = sog->positions[k][high[k] << 8 | low[k]];
+    }
+}
+
 void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat *splats) {
     const sl_sog *sog = context;
     for (uint64_t index = first; index < first + count; index++) {
         sl_splat *splat = &splats[index - first];
-        const uint8_t *low = pixel(sog, SL_SOG_MEANS_LOW, index);
-        const uint8_t *high = pixel(sog, SL_SOG_MEANS_HIGH, index);
+        sl_sog_centre(sog, index, splat->centre);
         const uint8_t *scales = pixel(sog, SL_SOG_SCALES, index);
         const uint8_t *colour = pixel(sog, SL_SOG_SH0, index);
         for (uint32_t k = 0; k < 3; k++) {
-            splat->centre[k] = sog->positions[k][high[k] << 8 | low[k]];
             splat->log_scale[k] = sog->scale_book[scales[k]];
             splat->colour[k] = 0.5F + SL_SH_C0 * sog->colour_book[colour[k]];
         }
@@ -257,7 +264,7 @@ void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat
 
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error) {
     sl_sog sog;
-    bool ok = sl_sog_open(&sog, sink->host, path, error) && sl_sog_load(&sog, error);
+    bool ok = sl_sog_open(&sog, sink->host, path, error) && sl_sog_load(&sog, false, error);
     const sl_scene_info header = {.format = "sog",
                                   .splats = sog.count,
                                   .sh_degree = sog.sh_degree,

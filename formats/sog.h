@@ -46,9 +46,11 @@ bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *e
 sl_bounds sl_sog_bounds(const sl_sog *sog);
 uint64_t sl_sog_decoded_bytes(const sl_sog *sog);
 
-/* Decodes the images, after which sl_sog_decode works. */
-bool sl_sog_load(sl_sog *sog, sl_error *error);
+/* Decodes the images, after which sl_sog_centre works and, unless centres_only, sl_sog_decode. */
+bool sl_sog_load(sl_sog *sog, bool centres_only, sl_error *error);
 void sl_sog_close(sl_sog *sog);
+
+void sl_sog_centre(const sl_sog *sog, uint64_t index, float centre[3]);
 
 /* An sl_decoder for a loaded sl_sog. Coefficients above its SH degree are zeroed. */
 void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat *splats);

@@ -98,12 +98,13 @@ bool sl_streamed_environment(sl_streamed_sog *scene, sl_sog_run *run, sl_error *
     return ok;
 }
 
-bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, sl_sog *sog, sl_error *error) {
+bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, bool centres_only, sl_sog *sog,
+                      sl_error *error) {
     const sl_sog_chunk *chunk = &scene->chunks[index];
     return (sl_sog_open(sog, scene->host, chunk->path, error) &&
             (sog->count == chunk->count ||
              SL_FAIL(error, "has changed since the scene was opened")) &&
-            sl_sog_load(sog, error)) ||
+            sl_sog_load(sog, centres_only, error)) ||
            SL_FAIL_IN(error, "%s: ", chunk->name);
 }
 
@@ -140,7 +141,7 @@ static bool read_chunks(sl_streamed_sog *scene, uint64_t *used, sl_sink *sink, s
     uint64_t place = 0;
     for (uint32_t i = 0; ok && i <= scene->file_count; place += used[i++]) {
         sl_sog sog = {0};
-        ok = used[i] == 0 || (sl_streamed_load(scene, i, &sog, error) &&
+        ok = used[i] == 0 || (sl_streamed_load(scene, i, false, &sog, error) &&
                               sl_sink_fill(sink, place, sl_sog_decode, &sog, sog.count, error));
         sl_sog_close(&sog);
     }

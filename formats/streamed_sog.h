@@ -43,6 +43,7 @@ bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, 
 bool sl_streamed_environment(sl_streamed_sog *scene, sl_sog_run *run, sl_error *error);
 
 /* Opens and decodes a surveyed chunk. Close the sog after a failure too. */
-bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, sl_sog *sog, sl_error *error);
+bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, bool centres_only, sl_sog *sog,
+                      sl_error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "formats/streamed_tiles.h"
 
-#include "base/hash.h"
 #include "formats/survey.h"
 
 /* A leaf's box holds one sigma of each splat, and a splat shows out to 3.4. */
@@ -98,31 +97,54 @@ static bool add_node(sl_streamed_sog *scene, sl_streamed_tiles *made, const cJSO
     return true;
 }
 
-/* The finest tiles' boxes stand in for their splats. */
-static void describe(const sl_streamed_tiles *made, sl_scene_info *info) {
-    for (uint32_t id = 0; id < made->count; id++) {
-        info->splats += made->tiles[id].child_count == 0 ? made->tiles[id].splat_count : 0;
+/* The boxes are too loose to tell where a scene's bulk lies, so the centres of its coarsest level,
+ * which is about to be loaded anyway, are sampled. */
+static bool find_focus(sl_streamed_sog *scene, const sl_streamed_tiles *made, bool *is_coarsest,
+                       sl_error *error) {
+    for (const sl_tile *tile = made->tiles; tile < made->tiles + made->count; tile++) {
+        for (uint32_t i = 0; tile->splat_count == 0 && i < tile->child_count; i++) {
+            const sl_sog_run *run = &made->runs[tile->first_child + i];
+            is_coarsest[run->chunk] |= run->count > 0;
+        }
+    }
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < scene->file_count; i++) {
+        total += is_coarsest[i] ? scene->chunks[i].count : 0;
     }
     sl_point sample[SAMPLES];
     uint32_t count = 0;
-    uint64_t seen = 0;
-    for (const sl_tile *tile = made->tiles; tile < made->tiles + made->count; tile++) {
-        seen += tile->child_count == 0 ? tile->splat_count : 0;
-        for (; count < SAMPLES && count * info->splats < seen * SAMPLES; count++) {
-            for (uint32_t axis = 0; axis < 3; axis++) {
-                const float size = tile->bounds.max[axis] - tile->bounds.min[axis];
-                sample[count].centre[axis] = tile->bounds.min[axis] + size * sl_random(axis, count);
-            }
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < scene->file_count; i++) {
+        const uint64_t share =
+            is_coarsest[i] ? SAMPLES * (uint64_t)scene->chunks[i].count / total : 0;
+        sl_sog sog = {0};
+        ok = share == 0 || sl_streamed_load(scene, i, true, &sog, error);
+        for (uint64_t k = 0; ok && k < share; k++) {
+            sl_sog_centre(&sog, sog.count * k / share, sample[count].centre);
+            count += sl_centre_valid(sample[count].centre);
         }
+        sl_sog_close(&sog);
+    }
+    sl_survey_focus(sample, count, &scene->info);
+    return ok;
+}
+
+static bool describe(sl_streamed_sog *scene, const sl_streamed_tiles *made, sl_error *error) {
+    sl_scene_info *info = &scene->info;
+    for (uint32_t id = 0; id < made->count; id++) {
+        info->splats += made->tiles[id].child_count == 0 ? made->tiles[id].splat_count : 0;
     }
     for (uint32_t axis = 0; axis < 3; axis++) {
         info->min[axis] = made->tiles[0].bounds.min[axis];
         info->max[axis] = made->tiles[0].bounds.max[axis];
     }
-    sl_survey_focus(sample, count, info);
     info->mean_opacity = NAN;
     info->tiles = made->tiles;
     info->tile_count = made->count;
+    bool *is_coarsest = sl_allocate(scene->host, scene->file_count + 1, error);
+    const bool ok = is_coarsest && find_focus(scene, made, is_coarsest, error);
+    scene->host->deallocate(scene->host, is_coarsest);
+    return ok;
 }
 
 bool sl_streamed_make_tiles(sl_streamed_sog *scene, sl_streamed_tiles *made, sl_error *error) {
@@ -149,6 +171,5 @@ bool sl_streamed_make_tiles(sl_streamed_sog *scene, sl_streamed_tiles *made, sl_
             sl_bounds_add(&tile->bounds, &made->tiles[tile->first_child + i].bounds);
         }
     }
-    describe(made, &scene->info);
-    return true;
+    return describe(scene, made, error);
 }

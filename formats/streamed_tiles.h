@@ -12,7 +12,7 @@ typedef struct sl_streamed_tiles {
     uint32_t count;
 } sl_streamed_tiles;
 
-/* Completes scene->info as far as the index and the chunks' JSON tell; no image is read. */
+/* Completes scene->info as far as the JSON and the coarsest level's centres tell. */
 bool sl_streamed_make_tiles(sl_streamed_sog *scene, sl_streamed_tiles *made, sl_error *error);
 
 #endif

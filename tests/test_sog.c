@@ -174,6 +174,8 @@ TEST(streamed_sog_loads_its_own_levels_on_demand_and_an_image_set_once) {
     const sl_settings *settings = test_settings("'threads': 2");
     sl_scene *scene = sl_scene_open(settings, "tree", false, &test_error);
     CHECK_OK(scene);
+    /* From the splats, and not from the boxes. */
+    CHECK_NEAR(sl_scene_describe(scene)->focus_min[0], 1 - M_E, 1e-6);
     sl_frame_report report;
     const uint64_t page_bytes = sl_page_bytes(1);
     sl_counters counters = stream(scene, "'detail': 1000", &report);

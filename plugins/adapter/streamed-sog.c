@@ -67,7 +67,7 @@ static sl_outcome fill_tile(void *context, const sl_load *load, uint32_t tag, sl
     if (place->held != chunk + 1) {
         place->held = 0;
         sl_sog_close(&place->sog);
-        if (!sl_streamed_load(&self->scene, chunk, &place->sog, error)) {
+        if (!sl_streamed_load(&self->scene, chunk, false, &place->sog, error)) {
             sl_error_prefix(error, "tile %u is missing or corrupt: ", load->ticket.tile);
             return SL_LOAD_CORRUPT;
         }

@@ -57,20 +57,24 @@ static inline float sl_rotation_length2(const float q[4]) {
     return q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
 }
 
+static inline bool sl_centre_valid(const float centre[3]) {
+    const float limit = (float)SL_MAX_COORDINATE;
+    return fabsf(centre[0]) <= limit && fabsf(centre[1]) <= limit && fabsf(centre[2]) <= limit;
+}
+
 /* False for a splat that cannot be drawn: a NaN, an infinite size or place, or no rotation. */
 static inline bool sl_splat_valid(const sl_splat *splat, uint32_t sh_degree) {
     const float length2 = sl_rotation_length2(splat->rotation);
     bool valid =
         length2 > 0 && length2 < INFINITY && splat->opacity >= 0 && splat->opacity < INFINITY;
     for (uint32_t i = 0; i < 3; i++) {
-        valid = valid && fabsf(splat->centre[i]) <= (float)SL_MAX_COORDINATE &&
-                splat->log_scale[i] < INFINITY && fabsf(splat->colour[i]) < INFINITY;
+        valid = valid && splat->log_scale[i] < INFINITY && fabsf(splat->colour[i]) < INFINITY;
     }
     uint32_t bad_sh = 0;
     for (uint32_t i = 0; i < 3 * sl_sh_coefficients(sh_degree); i++) {
         bad_sh |= !(fabsf(splat->sh[i]) < INFINITY);
     }
-    return valid && !bad_sh;
+    return valid && !bad_sh && sl_centre_valid(splat->centre);
 }
 
 static inline uint32_t sl_rotation_pack(const float q[4]) {
