@@ -114,7 +114,7 @@ static bool draw(const sl_setup *setup, sl_scene *scene, const shot *wanted, sl_
     if (ok && report.state == SL_BUDGET_DEGRADED) {
         sl_note("%s: %s more would give the detail asked for", sl_budget_state_name(report.state),
                 sl_bytes_label((double)report.left_out_bytes).text);
-    } else if (ok && report.splats == 0) {
+    } else if (ok && report.splats == 0 && report.unloadable_tiles == 0) {
         sl_note("no splat is in view; `splatloom info` shows where the scene lies");
     }
     *lost_tiles = ok ? report.unloadable_tiles : 0;

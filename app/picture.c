@@ -37,9 +37,11 @@ bool sl_explain_unloadable(uint32_t tiles, sl_error *error) {
 bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
                      sl_frame_report *report, sl_error *error) {
     frame->skip_drawing = true;
-    /* Where tiles are lost, the stand-ins come nearer to them with each frame that has events. */
+    /* Where tiles are lost, the stand-ins come nearer to them with each frame that has events. The
+     * clock stands still for those, or the retries would never end. */
+    report->loading_tiles = 1;
     do {
-        frame->time_s += WAIT_STEP_S;
+        frame->time_s += report->loading_tiles > 0 ? WAIT_STEP_S : 0;
         if (!sl_session_frame(session, frame, report, error)) {
             return false;
         }

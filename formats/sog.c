@@ -2,7 +2,7 @@
 
 #include <webp/decode.h>
 
-enum { PALETTE_COLUMNS = 64, MAX_SPLATS = 16383 * 16383 };
+enum { PALETTE_COLUMNS = 64 };
 
 bool sl_sog_is_antialiased(const cJSON *meta) {
     const char *model = cJSON_GetStringValue(sl_json_get(meta, "model"));
@@ -74,7 +74,7 @@ static bool read_meta(sl_sog *sog, sl_error *error) {
         return SL_FAIL(error, "is SOG version %s, and only version 2 can be read",
                        version ? sl_json_quote(version).text : "1");
     }
-    if (!sl_json_index(sl_json_get(sog->meta, "count"), MAX_SPLATS, &sog->count) ||
+    if (!sl_json_index(sl_json_get(sog->meta, "count"), SL_SOG_MAX_SPLATS, &sog->count) ||
         !sl_json_numbers(sl_json_get(means, "mins"), 3, sog->mins) ||
         !sl_json_numbers(sl_json_get(means, "maxs"), 3, sog->maxs)) {
         return SL_FAIL(error, "count, means.mins or means.maxs is missing or out of range");

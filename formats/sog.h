@@ -17,6 +17,8 @@ enum {
     SL_SOG_IMAGES
 };
 
+enum { SL_SOG_MAX_SPLATS = 16383 * 16383 }; /* the largest WebP */
+
 typedef struct sl_sog_image {
     const char *name;
     sl_bytes file;

@@ -71,8 +71,8 @@ static bool survey(sl_streamed_sog *scene, uint32_t index, sl_error *error) {
     return chunk->surveyed || SL_FAIL_IN(error, "%s: ", chunk->name);
 }
 
-bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, sl_sog_run *run,
-                     sl_error *error) {
+bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, bool dispensable,
+                     sl_sog_run *run, sl_error *error) {
     char key[16];
     (void)snprintf(key, sizeof key, "%u", level);
     const cJSON *item = sl_json_get(sl_json_get(node, "lods"), key);
@@ -84,7 +84,12 @@ bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, 
         return SL_FAIL(error, "a leaf has a bad file, offset or count: %s",
                        sl_json_quote(item).text);
     }
-    const sl_sog_chunk *chunk = &scene->chunks[run->chunk];
+    sl_sog_chunk *chunk = &scene->chunks[run->chunk];
+    if (run->count > 0 && dispensable && chunk->name &&
+        (chunk->broken || !survey(scene, run->chunk, error))) {
+        chunk->broken = true;
+        return run->count <= SL_SOG_MAX_SPLATS;
+    }
     return run->count == 0 || (survey(scene, run->chunk, error) &&
                                (run->offset + run->count <= chunk->count ||
                                 SL_FAIL(error, "%s: holds %u splats, but the tree takes %u from it",
@@ -102,7 +107,7 @@ bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, bool centres
                       sl_error *error) {
     const sl_sog_chunk *chunk = &scene->chunks[index];
     return (sl_sog_open(sog, scene->host, chunk->path, error) &&
-            (sog->count == chunk->count ||
+            ((chunk->surveyed && sog->count == chunk->count) ||
              SL_FAIL(error, "has changed since the scene was opened")) &&
             sl_sog_load(sog, centres_only, error)) ||
            SL_FAIL_IN(error, "%s: ", chunk->name);
@@ -113,7 +118,7 @@ bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, bool centres
 /* Adds each run to its chunk's count in `used`. cJSON's nesting limit bounds the recursion. */
 static bool count_runs(sl_streamed_sog *scene, const cJSON *node, uint64_t *used, sl_error *error) {
     sl_sog_run run;
-    bool ok = sl_streamed_run(scene, node, 0, &run, error);
+    bool ok = sl_streamed_run(scene, node, 0, false, &run, error);
     used[ok ? run.chunk : 0] += run.count;
     const cJSON *children = sl_json_get(node, "children");
     for (const cJSON *child = children ? children->child : NULL; ok && child; child = child->next) {

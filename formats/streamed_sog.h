@@ -11,6 +11,7 @@ typedef struct sl_sog_chunk {
     const char *name;
     char *path;
     bool surveyed; /* its meta.json has been read, which sets the rest */
+    bool broken;   /* or could not be, but its tiles have coarser ones to stand in for them */
     uint32_t count;
     uint64_t source_bytes, decoded_bytes;
     sl_bounds bounds;
@@ -35,9 +36,9 @@ bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, const char *p
 void sl_streamed_close(sl_streamed_sog *scene);
 
 /* A leaf's run at one level, surveyed and checked against its chunk. Its count is 0 if it has none.
- */
-bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, sl_sog_run *run,
-                     sl_error *error);
+ * If it is `dispensable`, a chunk that cannot be opened is no failure until it is loaded. */
+bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, bool dispensable,
+                     sl_sog_run *run, sl_error *error);
 
 /* The same for the environment. */
 bool sl_streamed_environment(sl_streamed_sog *scene, sl_sog_run *run, sl_error *error);

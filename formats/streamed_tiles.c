@@ -48,11 +48,11 @@ static float spacing(const sl_bounds *box, uint32_t count) {
 static void set_run(const sl_streamed_sog *scene, sl_streamed_tiles *made, uint32_t id,
                     sl_sog_run run, sl_bounds box) {
     const sl_sog_chunk *chunk = &scene->chunks[run.chunk];
-    box.radius = fminf(box.radius, chunk->bounds.radius);
+    box.radius = chunk->broken ? box.radius : fminf(box.radius, chunk->bounds.radius);
     made->runs[id] = run;
-    made->tiles[id] = (sl_tile){
-        box, .splat_count = run.count, .source_group = run.chunk + 1,
-        .source_bytes = (uint64_t)((double)chunk->source_bytes * run.count / chunk->count)};
+    made->tiles[id] = (sl_tile){box, .splat_count = run.count, .source_group = run.chunk + 1,
+                                .source_bytes = (uint64_t)((double)chunk->source_bytes * run.count /
+                                                           fmax(chunk->count, 1))};
 }
 
 static bool add_levels(sl_streamed_sog *scene, sl_streamed_tiles *made, const cJSON *leaf,
@@ -64,7 +64,7 @@ static bool add_levels(sl_streamed_sog *scene, sl_streamed_tiles *made, const cJ
     made->tiles[id].bounds = box;
     for (uint32_t level = SL_SOG_MAX_LEVELS; level-- > 0;) {
         sl_sog_run run;
-        if (!sl_streamed_run(scene, leaf, level, &run, error)) {
+        if (!sl_streamed_run(scene, leaf, level, made->tiles[id].splat_count > 0, &run, error)) {
             return false;
         }
         if (run.count == 0) {

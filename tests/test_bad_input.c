@@ -87,7 +87,7 @@ TEST(bad_command_lines) {
         {RENDER " --fov 200", 2, "fov: found 200"},
         {RENDER " --size 99999x10", 2, "size: found"},
         {RENDER " --set raster=none", 2, "has drawn no picture"},
-        {RENDER " --set budget=1kB", 1, "takes a budget of 11703 bytes"},
+        {RENDER " --set budget=1kB", 1, "takes a budget of 8192 bytes"},
         {"splatloom info whole.ply >/dev/full", 1, "standard output"},
     };
     for (uint32_t i = 0; i < COUNT(cases); i++) {

@@ -108,7 +108,8 @@ TEST(detail_budget_and_max_splats_each_coarsen_the_view) {
                     50000);
     assert_in_range(splats_with("'detail': 0, 'budget': '1MB'", SL_BUDGET_DEGRADED), 8000,
                     700000 / 32);
-    splats_with("'budget': '100kB'", SL_BUDGET_UNSATISFIABLE);
+    assert_in_range(splats_with("'budget': 131072", SL_BUDGET_DEGRADED), 2000, SL_TILE_SPLATS);
+    splats_with("'budget': '90kB'", SL_BUDGET_UNSATISFIABLE);
 }
 
 TEST(a_camera_on_a_boundary_does_not_flicker) {
@@ -184,6 +185,21 @@ TEST(a_teleport_during_a_load_and_back_leaves_nothing_stuck) {
     }
 }
 
+TEST(the_root_outlasts_an_outage) {
+    flight self = take_off("'detail': 1e6, 'link': {'failure_rate': 0.98}");
+    bool was_lost = false;
+    do {
+        self.frame.time_s += 0.5;
+        look(&self, 0, 0);
+        was_lost |= self.report.unloadable_tiles > 0;
+        assert_true(self.report.frame < 5000);
+    } while (self.report.splats == 0);
+    /* The wait for it was no mere start. */
+    assert_true(was_lost && sl_session_summary(self.session).counters.hole_frames > 0);
+    sl_session_destroy(self.session);
+    sl_scene_destroy(self.scene);
+}
+
 TEST(the_surround_keeps_a_turn_from_falling_back_to_the_root) {
     uint32_t fewest[2] = {UINT32_MAX, UINT32_MAX};
     for (uint32_t on = 0; on < 2; on++) {
@@ -240,5 +256,6 @@ RUN_TESTS(cmocka_unit_test(two_splats_become_one_with_their_mean_and_covariance)
           cmocka_unit_test(a_still_camera_sharpens_step_by_step),
           cmocka_unit_test(a_camera_that_never_stops_still_gets_tiles),
           cmocka_unit_test(a_teleport_during_a_load_and_back_leaves_nothing_stuck),
+          cmocka_unit_test(the_root_outlasts_an_outage),
           cmocka_unit_test(the_surround_keeps_a_turn_from_falling_back_to_the_root),
           cmocka_unit_test(pausing_and_shrinking_give_memory_back))

@@ -141,9 +141,9 @@ TEST(a_corrupt_tile_is_reported_and_its_parent_stays_on_screen) {
 
     test_write_text("p.json",
                     test_json("{'keyframes': [{'t': 0, 'eye': [0, 0, 30], 'target': [0, 0, 0]}]}"));
-    test_write_text(
-        "c.json", test_json("{'scene': 's.loom', 'raster': 'none', 'detail': 0, 'prefetch': 'none',"
-                            " 'camera': {'path': 'p.json', 'frames': 20}}"));
+    test_write_text("c.json",
+                    test_json("{'scene': 's.loom', 'raster': 'none', 'detail': 0, 'budget': '1x',"
+                              " 'camera': {'path': 'p.json', 'frames': 20}}"));
     assert_int_equal(test_shell("splatloom run c.json --out out").status, 1);
     CHECK_NEAR(sl_result_number(test_run("out", 0), "counters.corrupt"), 1, 0);
     CHECK_NEAR(sl_result_number(test_run("out", 0), "counters.hole_frames"), 0, 0);
@@ -168,6 +168,14 @@ TEST(a_pack_that_is_killed_or_runs_out_of_disk_leaves_the_old_file_whole) {
     test_shell(LONG_PACK ONCE_BEGUN "kill -KILL $!; wait");
     test_succeeds("cmp k/old.loom copy.loom && splatloom pack s.ply -o k/old.loom");
     assert_string_equal(test_succeeds("cmp k/old.loom copy.loom && ls -A k").out, "old.loom\n");
+}
+
+TEST(pack_keeps_a_private_file_private) {
+    save_scene("s.ply", 9, 0);
+    assert_string_equal(test_succeeds("touch p.loom && chmod 600 p.loom && splatloom pack s.ply -o "
+                                      "p.loom >/dev/null && stat -c %a p.loom")
+                            .out,
+                        "600\n");
 }
 
 TEST(pack_never_writes_over_its_source) {
@@ -237,6 +245,7 @@ RUN_TESTS(cmocka_unit_test(pack_keeps_every_splat_and_is_the_same_at_any_thread_
           cmocka_unit_test(the_header_is_as_documented_and_damage_to_it_or_the_index_is_refused),
           cmocka_unit_test(a_corrupt_tile_is_reported_and_its_parent_stays_on_screen),
           cmocka_unit_test(a_pack_that_is_killed_or_runs_out_of_disk_leaves_the_old_file_whole),
+          cmocka_unit_test(pack_keeps_a_private_file_private),
           cmocka_unit_test(pack_never_writes_over_its_source),
           cmocka_unit_test(a_large_scene_is_packed_once_and_again_when_it_changes),
           cmocka_unit_test(the_cache_stays_under_its_limit_and_spares_other_files))

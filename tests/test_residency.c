@@ -32,7 +32,7 @@ TEST(the_nearest_tiles_are_wanted_up_to_the_working_share) {
 }
 
 TEST(too_small_a_budget_names_the_smallest_that_would_do) {
-    test_row row = test_row_open(1, "'working_share': 0.7");
+    test_row row = test_row_open(1, "'working_share': 0.7, 'budget': 100");
     test_row_look(&row, 5, 1);
     const uint64_t smallest = row.report.smallest_budget_bytes;
     assert_int_equal(row.report.state, SL_BUDGET_UNSATISFIABLE);

@@ -18,7 +18,6 @@ typedef struct simulation {
     sl_camera camera;
     double yaw;
     sl_frame_report report;
-    bool switched;
     uint32_t switches;
     sl_tile spare_tiles[2][MAX_TILES]; /* the core's copies, for this scene and the last */
 } simulation;
@@ -31,8 +30,7 @@ static void run_frame(simulation *self, double step_s) {
     self->camera.target[2] = self->camera.eye[2] + sin(self->yaw);
     CHECK_OK(sl_session_frame(self->session, &(sl_frame){self->camera, own->time_s}, &self->report,
                               &test_error));
-    model_check_frame(own, &self->camera, &self->report, self->switched);
-    self->switched = false;
+    model_check_frame(own, &self->camera, &self->report);
 }
 
 /* One in `odds` of the pending loads, in no order of theirs. */
@@ -85,7 +83,6 @@ static void switch_scene(simulation *self) {
     RULE(own, own->leases_out == 0);
     sl_scene_destroy(self->scene);
     self->scene = scene;
-    self->switched = true;
     *own = next;
 }
 

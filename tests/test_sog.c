@@ -187,17 +187,22 @@ TEST(streamed_sog_loads_its_own_levels_on_demand_and_an_image_set_once) {
         assert_int_equal(counters.fetched_bytes,
                          folder_bytes("tree/coarse") + folder_bytes("tree/fine"));
     }
+    counters = stream(scene, "'detail': 1000, 'link.failure_rate': 1", &report);
+    assert_true(counters.fetched_bytes >= 6 * folder_bytes("tree/coarse"));
     stream(scene, "'working_share': 1, 'budget': 20000", &report);
     assert_int_equal(report.state, SL_BUDGET_UNSATISFIABLE);
     assert_int_equal(report.smallest_budget_bytes, 2 * page_bytes);
     sl_scene_destroy(scene);
 
     test_write_text("tree/fine/q.webp", "damaged");
-    scene = sl_scene_open(settings, "tree", false, &test_error);
-    CHECK_OK(scene);
-    assert_int_equal(stream(scene, "'detail': 0", &report).corrupt, 2);
-    assert_true(report.unloadable_tiles == 2 && report.stand_in_tiles == 2 && !report.has_hole);
-    sl_scene_destroy(scene);
+    for (uint32_t missing = 0; missing < 2; missing++) {
+        scene = sl_scene_open(settings, "tree", false, &test_error);
+        CHECK_OK(scene);
+        assert_int_equal(stream(scene, "'detail': 0", &report).corrupt, 2);
+        assert_true(report.unloadable_tiles == 2 && report.stand_in_tiles == 2 && !report.has_hole);
+        sl_scene_destroy(scene);
+        (void)remove("tree/fine/q.webp");
+    }
 }
 
 TEST(bad_sogs_are_refused_with_the_cause) {

@@ -122,7 +122,7 @@ static uint64_t list_bridges(sl_residency *residency, uint32_t id) {
 
 /* Returns the bytes of the wanted tiles and the stand-ins. */
 static uint64_t list_in_use(sl_residency *residency) {
-    uint64_t bytes = residency->demand->bytes;
+    uint64_t bytes = residency->claimed_bytes;
     residency->in_use.count = 0;
     for (uint32_t i = 0; i < residency->resident.count; i++) {
         const uint32_t tile = residency->resident.ids[i];

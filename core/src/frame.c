@@ -47,7 +47,8 @@ static bool push_view(sl_session *session, const sl_frame *frame, sl_error *erro
 
 static sl_limits limits_of(const sl_session *session) {
     return (sl_limits){(uint64_t)((double)session->residency.budget_bytes * session->working_share),
-                       session->settings->max_splats, session->settings->detail_px};
+                       session->settings->max_splats, session->settings->detail_px,
+                       session->residency.budget_bytes};
 }
 
 typedef struct forecast {
@@ -115,9 +116,9 @@ static void report_tiles(sl_session *session, sl_frame_report *report) {
     uint32_t base_tiles = 0;
     for (uint32_t i = 0; i < residency->wanted.count; i++) {
         const uint32_t tile = residency->wanted.ids[i];
-        if (residency->tiles[tile].presence == SL_RESIDENT) {
-            base_tiles += session->scene->is_base[tile];
-        } else {
+        const bool is_resident = residency->tiles[tile].presence == SL_RESIDENT;
+        base_tiles += session->scene->is_base[tile] && (is_resident || sl_is_lost(residency, tile));
+        if (!is_resident) {
             report->missing_bytes += sl_scene_tile_bytes(session->scene, tile);
             report->loading_tiles += !sl_is_lost(residency, tile);
             report->unloadable_tiles += sl_is_lost(residency, tile);
@@ -154,11 +155,7 @@ static void report_plan(sl_session *session, sl_frame_report *report) {
                                 .event_count = residency->event_count};
     residency->reported_count = residency->event_count;
     if (demand->state == SL_BUDGET_UNSATISFIABLE) {
-        const double bytes = (double)demand->least.bytes;
-        report->smallest_budget_bytes = (uint64_t)(bytes / session->working_share);
-        while ((double)report->smallest_budget_bytes * session->working_share < bytes) {
-            report->smallest_budget_bytes++;
-        }
+        report->smallest_budget_bytes = demand->least.bytes;
         report->smallest_max_splats = demand->least.splats;
     }
     report_tiles(session, report);

@@ -5,6 +5,8 @@
 /* A reordered request is held for up to this many times its own latency and transfer. */
 #define LONGEST_HOLD 4
 
+enum { SHARED_TRIES = 6 };
+
 void sl_link_request(const sl_link *link, sl_traffic *traffic, uint32_t attempt, double now_s) {
     sl_transfer *added = &traffic->transfers[traffic->count - 1];
     const uint64_t luck = sl_hash(sl_hash(link->seed, added->tile), attempt);
@@ -14,6 +16,13 @@ void sl_link_request(const sl_link *link, sl_traffic *traffic, uint32_t attempt,
                          (link->latency_s + (double)added->bytes / link->bytes_per_s);
     }
     added->fails = sl_random(luck, 3) < link->failure_rate;
+    /* Later loads have been promised a shared transfer, so the link itself repeats that. */
+    const uint64_t once_bytes = added->bytes;
+    for (uint32_t i = 1; added->group && added->fails && i < SHARED_TRIES; i++) {
+        added->bytes += once_bytes;
+        added->time_s += link->latency_s;
+        added->fails = sl_random(luck, 3 + i) < link->failure_rate;
+    }
     if (added->group && added->bytes == 0) {
         /* It asks nothing of the link. */
         added->time_s = now_s;

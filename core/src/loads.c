@@ -160,7 +160,8 @@ static void fail(sl_residency *residency, const sl_transfer *load) {
     const bool corrupt = !load->fails && load->outcome == SL_LOAD_CORRUPT;
     state->retry_s =
         corrupt ? INFINITY : residency->view->time_s + FIRST_RETRY_S * (1U << state->failures);
-    state->failures = corrupt ? SL_LOAD_TRIES : state->failures + 1;
+    state->failures =
+        corrupt || sl_is_lost(residency, load->tile) ? SL_LOAD_TRIES : state->failures + 1;
     residency->counters->failed++;
     residency->counters->corrupt += corrupt;
     sl_residency_event(residency, SL_EVENT_FAILED, load->tile, load->renewed_epoch,

@@ -20,6 +20,7 @@ void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_fr
     residency->frame++;
     residency->read_frame = read_frame;
     residency->loading_ms = 0;
+    residency->claimed_bytes = 0;
     residency->admitted.count = residency->prefetch.count = 0;
 
     for (uint32_t i = 0; i < demand->count; i++) {
@@ -30,6 +31,10 @@ void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_fr
             if (sl_is_lost(residency, demand->tiles[i]) && view->time_s >= state->retry_s) {
                 state->failures = 0;
             }
+        }
+        if (!sl_is_lost(residency, demand->tiles[i]) ||
+            residency->scene->is_base[demand->tiles[i]]) {
+            residency->claimed_bytes += sl_scene_tile_bytes(residency->scene, demand->tiles[i]);
         }
         state->wanted_frame = residency->frame;
         sl_keep_for_revisit(residency, demand->tiles[i]);
@@ -47,7 +52,7 @@ void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_fr
 
 /* Leaving out every tile that is held is what makes prefetch give way before any of them. */
 uint64_t sl_plan_spare_bytes(const sl_residency *residency, bool urgent) {
-    uint64_t taken = residency->demand->bytes;
+    uint64_t taken = residency->claimed_bytes;
     for (uint32_t i = 0; i < residency->prefetch.count; i++) {
         const uint32_t tile = residency->prefetch.ids[i];
         const bool counted = sl_is_wanted(residency, tile) ||
@@ -114,7 +119,10 @@ void sl_plan_prefetch(sl_residency *residency, const uint32_t *tiles, uint32_t c
 
 static bool may_request(const sl_residency *residency, uint32_t tile) {
     const sl_tile_state *state = &residency->tiles[tile];
-    return state->presence == SL_ABSENT && !sl_is_lost(residency, tile) &&
+    /* The coarsest level never leaves the demand to earn new tries, so its tries have no limit. */
+    return state->presence == SL_ABSENT &&
+           (!sl_is_lost(residency, tile) ||
+            (residency->scene->has_levels && residency->scene->is_base[tile])) &&
            (state->failures == 0 || residency->view->time_s >= state->retry_s);
 }
 

@@ -70,6 +70,9 @@ void sl_residency_detach(sl_residency *residency) {
     FREE(releasing)
 #undef FREE
     sl_pages_free(&residency->pages);
+    for (uint32_t i = 0; i < residency->event_count; i++) {
+        residency->events[i].of_earlier_scene = true;
+    }
     /* The next scene's policy must not hear of this one's tiles. */
     residency->observed_count = residency->event_count;
     residency->in_force_bytes = residency->budget_bytes;

@@ -74,6 +74,7 @@ typedef struct sl_residency {
     uint32_t *tile_pages; /* see sl_tile_pages */
     sl_tile_list wanted, bridges, prefetch, resident;
     sl_tile_list admitted, in_use, drawn; /* in this frame */
+    uint64_t claimed_bytes;               /* by the wanted tiles that can be had */
     uint32_t urgent_count;                /* at the front of `prefetch` */
     bool has_hole, is_waiting;            /* the latter for a tile to draw */
     sl_releasing_page *releasing;

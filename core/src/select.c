@@ -252,7 +252,8 @@ static void take_nearest(selection *self, finding top) {
     for (demand->count = 0; demand->count < top.end; demand->count++) {
         taken.bytes += sl_scene_tile_bytes(scene, demand->tiles[demand->count]);
         taken.splats += scene->info.tiles[demand->tiles[demand->count]].splat_count;
-        if (taken.bytes > self->limits.bytes || taken.splats > self->limits.splats) {
+        const uint64_t room = demand->count > 0 ? self->limits.bytes : self->limits.budget_bytes;
+        if (taken.bytes > room || taken.splats > self->limits.splats) {
             break;
         }
         demand->bytes = taken.bytes;
@@ -280,7 +281,8 @@ void sl_select(const sl_scene *scene, const sl_view *view, sl_limits limits,
     demand->covers_view = true;
     finding top = {0};
     find_visible(&self, 0, 1, &top);
-    if (scene->has_levels && scene->base_bytes <= limits.bytes && top.splats <= limits.splats) {
+    if (scene->has_levels && scene->base_bytes <= limits.budget_bytes &&
+        top.splats <= limits.splats) {
         refine(&self, top);
     } else {
         take_nearest(&self, top);
@@ -291,7 +293,7 @@ bool sl_scene_peak_demand(const sl_scene *scene, const sl_settings *settings,
                           const sl_camera *cameras, uint32_t count, uint64_t *bytes,
                           sl_error *error) {
     assert(scene->info.tile_count > 0);
-    const sl_limits limits = {UINT64_MAX, settings->max_splats, settings->detail_px};
+    const sl_limits limits = {UINT64_MAX, settings->max_splats, settings->detail_px, UINT64_MAX};
     sl_memory memory = {0};
     sl_demand demand;
     bool ok = sl_demand_init(&demand, scene, &memory) || SL_NO_MEMORY(error);

@@ -8,6 +8,7 @@
 typedef struct sl_limits {
     uint64_t bytes, splats;
     double detail_px;
+    uint64_t budget_bytes; /* the least that shows anything may take all of this */
 } sl_limits;
 
 typedef struct sl_demand {

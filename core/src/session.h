@@ -26,7 +26,8 @@ struct sl_session {
     sl_demand forecast;                         /* for the prefetch plugin's questions */
     uint32_t *prefetch_tiles;
     sl_pipeline pipeline;
-    bool has_drawn, has_base; /* at some time: any splat, and all of the coarsest level */
+    bool has_drawn,
+        has_base; /* at some time: any splat, and all of the coarsest level that can be had */
 };
 
 #endif

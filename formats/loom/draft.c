@@ -29,6 +29,10 @@ bool sl_draft_open(sl_draft *draft, const sl_host *host, const char *path, sl_er
         ok = (ok && (!is_draft || ftruncate(descriptor, 0) == 0)) ||
              SL_FAIL(error, "cannot write %s: %s", draft->draft_path, strerror(errno));
         if (ok && is_draft) {
+            /* A file that was private stays so. */
+            if (stat(path, &named) == 0) {
+                (void)fchmod(descriptor, (named.st_mode & 0777) | S_IWUSR);
+            }
             draft->descriptor = descriptor;
             draft->is_open = true;
             return true;

@@ -5,6 +5,8 @@
 #include "formats/streamed_tiles.h"
 #include "formats/survey.h"
 
+#include <errno.h>
+
 enum { MAX_SLOTS = 256 };
 
 static const sl_param params[] = {
@@ -67,9 +69,13 @@ static sl_outcome fill_tile(void *context, const sl_load *load, uint32_t tag, sl
     if (place->held != chunk + 1) {
         place->held = 0;
         sl_sog_close(&place->sog);
+        errno = 0;
         if (!sl_streamed_load(&self->scene, chunk, false, &place->sog, error)) {
-            sl_error_prefix(error, "tile %u is missing or corrupt: ", load->ticket.tile);
-            return SL_LOAD_CORRUPT;
+            const bool may_pass =
+                errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO;
+            sl_error_prefix(error, "tile %u %s: ", load->ticket.tile,
+                            may_pass ? "could not be read" : "is missing or corrupt");
+            return may_pass ? SL_LOAD_FAILED : SL_LOAD_CORRUPT;
         }
         place->held = chunk + 1;
     }

@@ -59,8 +59,6 @@ void model_new_scene(model *self);
 /* Finishes a pending load, perhaps twice. */
 void model_finish(model *self, uint32_t tile, sl_outcome outcome);
 
-/* After a switch, the first events are the old scene's. */
-void model_check_frame(model *self, const sl_camera *camera, const sl_frame_report *report,
-                       bool after_switch);
+void model_check_frame(model *self, const sl_camera *camera, const sl_frame_report *report);
 
 #endif

@@ -8,12 +8,13 @@ static void note_failure(model *self, model_tile *state, const sl_event *event) 
     RULE(self, state->loading);
     state->loading = false;
     state->corrupt = strcmp(event->reason, "corrupt") == 0;
-    state->failures++;
+    state->failures += state->failures < TRIES;
     state->failed_s = self->time_s;
 }
 
 static void note_request(model *self, model_tile *state, const sl_event *event) {
-    RULE(self, !state->resident && !state->corrupt && state->failures < TRIES);
+    RULE(self, !state->resident && !state->corrupt &&
+                   (state->failures < TRIES || (self->has_levels && state->is_base)));
     RULE(self,
          state->failures == 0 || self->time_s >= state->failed_s + 0.05 * (1U << state->failures));
     RULE(self, state->wanted == (event->type == SL_EVENT_REQUESTED));
@@ -71,11 +72,13 @@ static void check_ledger(model *self, const sl_frame_report *report) {
     sl_ledger own = {0};
     uint64_t wanted_bytes = 0;
     uint64_t missing_bytes = 0;
+    uint64_t base_bytes = 0;
     for (uint32_t id = 0; id < self->puppet.info.tile_count; id++) {
         const model_tile *state = &self->states[id];
         RULE(self, !state->resident || state->held);
         own.resident_bytes += state->resident ? bytes_of(self, id) : 0;
         own.reserved_bytes += state->held && !state->resident ? bytes_of(self, id) : 0;
+        base_bytes += self->has_levels && state->is_base ? bytes_of(self, id) : 0;
         wanted_bytes += state->wanted ? bytes_of(self, id) : 0;
         missing_bytes += state->wanted && !state->resident ? bytes_of(self, id) : 0;
     }
@@ -85,7 +88,10 @@ static void check_ledger(model *self, const sl_frame_report *report) {
     RULE(self, ledger->resident_bytes == own.resident_bytes &&
                    ledger->reserved_bytes == own.reserved_bytes);
     RULE(self, report->wanted_bytes == wanted_bytes && report->missing_bytes == missing_bytes);
-    RULE(self, (double)wanted_bytes <= self->working_share * (double)self->budget_bytes);
+    /* Only the least that shows anything may go beyond the working share. */
+    RULE(self, (double)wanted_bytes <= self->working_share * (double)self->budget_bytes ||
+                   (wanted_bytes <= self->budget_bytes &&
+                    (report->wanted_tiles == 1 || wanted_bytes == base_bytes)));
     RULE(self, ledger->resident_bytes <= self->budget_bytes);
     RULE(self, report->budget_bytes == (total > self->budget_bytes ? total : self->budget_bytes));
     RULE(self, report->budget_bytes <= self->in_force_bytes);
@@ -135,19 +141,17 @@ static void check_state(const model *self, const sl_view *view, const sl_frame_r
     }
     RULE(self, !too_coarse || report->missing_bytes > 0 || report->state != SL_BUDGET_STABLE);
     RULE(self, !self->has_levels ||
-                   (report->state == SL_BUDGET_UNSATISFIABLE) ==
-                       (base_bytes > (uint64_t)(self->working_share * (double)self->budget_bytes)));
+                   (report->state == SL_BUDGET_UNSATISFIABLE) == (base_bytes > self->budget_bytes));
     RULE(self, report->state != SL_BUDGET_UNSATISFIABLE ||
                    report->smallest_budget_bytes > self->budget_bytes);
     RULE(self, !self->paused || report->prefetch_tiles == 0);
 }
 
-void model_check_frame(model *self, const sl_camera *camera, const sl_frame_report *report,
-                       bool after_switch) {
+void model_check_frame(model *self, const sl_camera *camera, const sl_frame_report *report) {
     self->base_fits = report->state != SL_BUDGET_UNSATISFIABLE;
     for (const sl_event *event = report->events; event < report->events + report->event_count;
          event++) {
-        if (after_switch && event->frame < report->frame) {
+        if (event->of_earlier_scene) {
             RULE(self, event->type != SL_EVENT_ADMITTED);
         } else {
             follow(self, event);

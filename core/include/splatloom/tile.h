@@ -44,6 +44,7 @@ typedef struct sl_event {
     uint64_t epoch;         /* for the end of a load, the last epoch that asked for it */
     const char *reason;     /* or NULL; lives as long as the context */
     uint64_t evicted_frame; /* when the tile was last evicted, or 0 */
+    bool of_earlier_scene;  /* after a switch: `tile` is no id in this one. No plugin gets these */
 } sl_event;
 
 #endif
