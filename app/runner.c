@@ -95,7 +95,7 @@ static bool judge(const sl_runner *runner, run *job, uint32_t index, sl_run_resu
     if (job->setup->quality) {
         sl_quality_add(&job->measures.quality, &job->picture, &runner->references.pictures[index]);
     }
-    if (index != (job->judged_count - 1) / 2) {
+    if (index > 0) {
         return true;
     }
     result->png_frame = frame + 1;

@@ -12,7 +12,7 @@ static const struct {
     [SL_PARAM_BOOL] = {"bool", "true or false", "", ""},
     [SL_PARAM_INTEGER] = {"integer", "a whole number", "", ""},
     [SL_PARAM_NUMBER] = {"number", "a number", "", ""},
-    [SL_PARAM_BYTES] = {"bytes", "a size", " bytes", ", such as \"100MB\""},
+    [SL_PARAM_BYTES] = {"bytes", "a size", " bytes", ", such as \"10MB\""},
     [SL_PARAM_MS] = {"duration", "a time", " ms", ", such as \"30ms\""},
     [SL_PARAM_RATE] = {"rate", "a rate in bytes", " B/s", ", such as \"50MB/s\""},
     [SL_PARAM_CHOICE] = {"choice", "one of", "", ""},
