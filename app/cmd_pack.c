@@ -59,9 +59,8 @@ static bool check_out(const char *source, const char *out, sl_error *error) {
 /* Nothing is made until the source has shown itself to be a scene. */
 static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
     (void)pool_bytes;
-    char folder[PATH_MAX + 1];
-    (void)snprintf(folder, sizeof folder, "%.*s.", (int)(sl_path_name(job->beside) - job->beside),
-                   job->beside);
+    char folder[PATH_MAX];
+    sl_path_folder(job->beside, folder);
     if (!sl_folder_reach(folder, 0777, error) ||
         !sl_draft_open(&draft, job->host, job->beside, error)) {
         return false;
@@ -80,9 +79,8 @@ static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
                                   sl_experiment_plan(&experiment, app, true, error)
                               ? sl_host_create(experiment.runs[0].setup.settings, "pack", error)
                               : NULL;
-    const bool is_synthetic = strncmp(source, "synthetic:", strlen("synthetic:")) == 0;
     sl_pack_job job = {host,
-                       is_synthetic ? sl_read_synthetic : sl_read_file,
+                       sl_is_synthetic(source) ? sl_read_synthetic : sl_read_file,
                        source,
                        0,
                        SL_BUCKET_SPLATS,

@@ -2,6 +2,7 @@
 
 #include "app/config.h"
 #include "app/metrics.h"
+#include "base/compare.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,17 +43,13 @@ cJSON *sl_scene_json(const sl_scene_info *scene) {
                      cJSON_AddBoolToObject(json, "antialiased", scene->antialiased));
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* By nearest rank, so each is a time that was measured; null without samples. */
 static cJSON *percentiles(double *samples, uint32_t count) {
     static const struct {
         const char *name;
         uint64_t percent;
     } ranks[] = {{"p50", 50}, {"p95", 95}, {"p99", 99}, {"max", 100}};
-    qsort(samples, count, sizeof *samples, compare_doubles);
+    qsort(samples, count, sizeof *samples, sl_compare_doubles);
     cJSON *json = cJSON_CreateObject();
     bool ok = true;
     for (uint32_t i = 0; ok && i < sizeof ranks / sizeof *ranks; i++) {

@@ -121,8 +121,7 @@ static void record(run *job, double time_s, const sl_frame_report *report, sl_ru
     const uint64_t points = frames < SL_CHART_POINTS ? frames : SL_CHART_POINTS;
     result->memory_count = (uint32_t)((report->frame - 1) * points / frames) + 1;
     sl_memory_point *point = &result->memory[result->memory_count - 1];
-    const sl_ledger *ledger = &report->ledger;
-    const uint64_t used = ledger->reserved_bytes + ledger->resident_bytes + ledger->releasing_bytes;
+    const uint64_t used = sl_ledger_total(&report->ledger);
     point->time_s = time_s;
     point->used_bytes = used > point->used_bytes ? used : point->used_bytes;
     point->wanted_bytes =

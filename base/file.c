@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -113,15 +112,20 @@ bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error) {
                SL_FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
     }
     const int cause = errno;
-    char copy[PATH_MAX];
-    (void)snprintf(copy, sizeof copy, "%s", folder);
-    const char *parent = dirname(copy);
+    char parent[PATH_MAX];
+    sl_path_folder(folder, parent);
     if (cause != ENOENT || strcmp(parent, folder) == 0) {
         return SL_FAIL(error, "cannot write in %s: %s", folder, strerror(cause));
     }
     return sl_folder_reach(parent, mode, error) &&
            (!mode || mkdir(folder, mode) == 0 || errno == EEXIST ||
             SL_FAIL(error, "cannot make %s: %s", folder, strerror(errno)));
+}
+
+void sl_path_folder(const char *path, char folder[PATH_MAX]) {
+    char copy[PATH_MAX];
+    (void)snprintf(copy, sizeof copy, "%s", path);
+    (void)snprintf(folder, PATH_MAX, "%s", dirname(copy));
 }
 
 const char *sl_path_name(const char *path) {

@@ -2,6 +2,7 @@
 #ifndef SL_BASE_FILE_H
 #define SL_BASE_FILE_H
 
+#include <limits.h>
 #include <splatloom/error.h>
 #include <stdint.h>
 
@@ -35,6 +36,7 @@ bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error);
 char *sl_path_beside(const char *file, const char *name);
 
 const char *sl_path_name(const char *path);
+void sl_path_folder(const char *path, char folder[PATH_MAX]);   /* as dirname gives it */
 bool sl_text_ends_with(const char *text, const char *ending);   /* ignoring case */
 bool sl_text_listed(const char *text, const char *const *list); /* NULL, or ends with NULL */
 

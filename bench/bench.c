@@ -1,5 +1,6 @@
 /* splatloom-bench [SCENE [ISA]]: cpu-simd and radix beside their peers, taking turns on the same
  * views. Every result is checked against the peer's. */
+#include "base/compare.h"
 #include "base/stopwatch.h"
 #include "bench/peers.h"
 #include "bench/whole_pool.h"
@@ -27,12 +28,8 @@ typedef struct row {
     double splats;
 } row;
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *values, uint32_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
+    qsort(values, count, sizeof *values, sl_compare_doubles);
     return values[count / 2];
 }
 

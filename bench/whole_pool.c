@@ -52,15 +52,15 @@ static void load_tiles(const sl_instance *instance, sl_whole_pool *whole) {
     waiter wait = {{.open_lease = open_lease, .finish = finish}};
     sem_init(&wait.finished, 0, 0);
     for (uint32_t tile = 0, page = 0; tile < scene->tile_count; tile++) {
-        uint32_t left = finest_splats(&scene->tiles[tile]);
+        const uint32_t splats = finest_splats(&scene->tiles[tile]);
         const sl_load load = {&wait.port, {.tile = tile},      base,
-                              page_bytes, whole->pages + page, sl_pages_for(left)};
-        if (left > 0) {
+                              page_bytes, whole->pages + page, sl_pages_for(splats)};
+        if (splats > 0) {
             ((const sl_adapter *)instance->plugin->vtable)->load(instance->self, &load);
             sem_wait(&wait.finished);
         }
-        for (; left > 0; left -= info[page++].count) {
-            const uint32_t count = left < SL_PAGE_SPLATS ? left : SL_PAGE_SPLATS;
+        for (uint32_t i = 0; i < load.page_count; i++, page++) {
+            const uint32_t count = sl_splats_on_page(splats, i);
             info[page] =
                 (sl_page_info){sl_page_bounds(sl_pool_page(&whole->pool, page), count), count};
         }

@@ -62,6 +62,9 @@ bool sl_read_dot_splat(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_streamed_sog(const char *path, sl_sink *sink, sl_error *error);
 
+/* Whether a source is sl_read_synthetic's to read or to refuse. */
+bool sl_is_synthetic(const char *source);
+
 /* "synthetic:museum", with an optional "?splats=N&seed=N". */
 bool sl_read_synthetic(const char *source, sl_sink *sink, sl_error *error);
 

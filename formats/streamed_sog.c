@@ -14,7 +14,6 @@ bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, const char *p
                       sl_error *error) {
     *scene = (sl_streamed_sog){host, sl_json_load(path, error), .info.format = "streamed-sog"};
     if (!scene->meta) {
-        error->status = SL_FAILED;
         return false;
     }
     const cJSON *version = sl_json_get(scene->meta, "version");
@@ -67,7 +66,6 @@ static bool survey(sl_streamed_sog *scene, uint32_t index, sl_error *error) {
         scene->info.antialiased = scene->info.antialiased || sog.antialiased;
     }
     sl_sog_close(&sog);
-    error->status = SL_FAILED;
     return chunk->surveyed || SL_FAIL_IN(error, "%s: ", chunk->name);
 }
 

@@ -1,5 +1,6 @@
 #include "formats/survey.h"
 
+#include "base/compare.h"
 #include "base/hash.h"
 
 #include <stdlib.h>
@@ -83,10 +84,6 @@ void sl_survey_free(sl_survey *survey) {
     }
 }
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* Trainers leave scenes with -y up, as COLMAP does. A wide, flat scene is taken for a survey with z
  * as its height, and the side on which its splats are denser for the ground. */
 static void guess_up(const double spread[3], double median_z, sl_scene_info *info) {
@@ -107,7 +104,7 @@ void sl_survey_focus(const sl_point *sample, uint32_t count, sl_scene_info *info
         for (uint64_t i = 0; i < used; i++) {
             sorted[i] = sample[count * i / used].centre[axis];
         }
-        qsort(sorted, used, sizeof *sorted, compare_floats);
+        qsort(sorted, used, sizeof *sorted, sl_compare_floats);
         info->focus_min[axis] = info->origin[axis] + sorted[outliers];
         info->focus_max[axis] = info->origin[axis] + sorted[used > 0 ? used - 1 - outliers : 0];
         spread[axis] = sorted[used * 3 / 4] - sorted[used / 4];

@@ -54,11 +54,8 @@ bool sl_pool_copy_upload(sl_pool_copy *copy, const GladGLContext *gl, const sl_p
     }
     for (uint32_t i = 0, run; i < count; i += run) {
         const uint32_t within = pages[i] % copy->segment_pages;
-        run = 1;
-        while (i + run < count && pages[i + run] == pages[i] + run &&
-               within + run < copy->segment_pages) {
-            run++;
-        }
+        const uint32_t room = copy->segment_pages - within;
+        run = sl_page_run(pages + i, count - i < room ? count - i : room);
         gl->BindBuffer(GL_COPY_WRITE_BUFFER, copy->segments[pages[i] / copy->segment_pages].name);
         gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)within * pool->page_bytes,
                           (GLsizeiptr)run * pool->page_bytes, sl_pool_page(pool, pages[i]));

@@ -217,6 +217,19 @@ TEST(bad_sogs_are_refused_with_the_cause) {
     write_sog("bad", true, USUAL);
     assert_int_equal(remove("bad/q.webp"), 0);
     check_refused("bad", "q.webp: No such file");
+
+    /* Loaded on demand too, bad JSON in the index or in an image set is a bad file. */
+    const char *const indexes[] = {"{'lodLevels': 1,}",
+                                   "{'lodLevels': 1, 'filenames': ['meta.json'], 'tree': " LEAF(
+                                       "'0': {'file': 0, 'offset': 0, 'count': 2}") "}"};
+    write_sog("bad", true, USUAL ",");
+    for (uint32_t i = 0; i < COUNT(indexes); i++) {
+        test_write_text("bad/lod-meta.json", test_json("%s", indexes[i]));
+        assert_null(
+            sl_scene_open(test_settings("'adapter': 'streamed-sog'"), "bad", false, &test_error));
+        assert_int_equal(test_error.status, SL_FAILED);
+        CHECK_HAS(test_error.message, "line 1, column");
+    }
 }
 
 TEST(cut_at_any_length_they_are_refused) {

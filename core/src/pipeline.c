@@ -1,5 +1,6 @@
 #include "pipeline.h"
 
+#include "base/compare.h"
 #include "base/stopwatch.h"
 #include "instance.h"
 
@@ -37,11 +38,6 @@ static bool append_pages(sl_pipeline *pipeline, sl_list *list, uint32_t tile, sl
     return true;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 /* In the order of the tiles' ids, so that a picture does not depend on where they are cached. */
 static bool gather_pages(sl_pipeline *pipeline, sl_error *error) {
     const sl_residency *residency = pipeline->residency;
@@ -51,7 +47,7 @@ static bool gather_pages(sl_pipeline *pipeline, sl_error *error) {
         ok = residency->tiles[tile].presence != SL_RESIDENT ||
              append_pages(pipeline, &pipeline->new_pages, tile, error);
     }
-    qsort(residency->drawn.ids, residency->drawn.count, sizeof(uint32_t), compare_ids);
+    qsort(residency->drawn.ids, residency->drawn.count, sizeof(uint32_t), sl_compare_u32);
     pipeline->staged_pages.count = 0;
     for (uint32_t i = 0; ok && i < residency->drawn.count; i++) {
         ok = append_pages(pipeline, &pipeline->staged_pages, residency->drawn.ids[i], error);

@@ -1,5 +1,6 @@
 #include "pool.h"
 
+#include "base/compare.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -69,10 +70,7 @@ void sl_pages_give_back(sl_pages *pages, uint32_t page) {
     pages->trimmed = false;
 }
 
-static int highest_first(const void *a, const void *b) {
-    return (*(const uint32_t *)a < *(const uint32_t *)b) -
-           (*(const uint32_t *)a > *(const uint32_t *)b);
-}
+static int highest_first(const void *a, const void *b) { return sl_compare_u32(b, a); }
 
 void sl_pages_trim(sl_pages *pages) {
     if (pages->trimmed || pages->free_count == 0) {

@@ -58,8 +58,9 @@ void sl_residency_detach(sl_residency *residency) {
         sl_residency_release_lease(residency, tile, residency->tiles[tile].lease);
     }
     const sl_instance *instance = residency->scene->adapter;
-    if (((const sl_adapter *)instance->plugin->vtable)->forget) {
-        ((const sl_adapter *)instance->plugin->vtable)->forget(instance->self);
+    const sl_adapter *adapter = instance->plugin->vtable;
+    if (adapter->forget) {
+        adapter->forget(instance->self);
     }
     sl_residency_audit(residency);
     sl_inbox_count(&residency->inbox, &residency->counters->leaked_leases,

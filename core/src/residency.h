@@ -178,8 +178,4 @@ static inline uint32_t *sl_tile_pages(const sl_residency *residency, uint32_t ti
     return residency->tile_pages + residency->scene->first_pages[tile];
 }
 
-static inline uint64_t sl_ledger_total(const sl_ledger *ledger) {
-    return ledger->reserved_bytes + ledger->resident_bytes + ledger->releasing_bytes;
-}
-
 #endif

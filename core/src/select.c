@@ -2,6 +2,8 @@
  * on screen by its visible children, until all are fine enough or the limits are met. */
 #include "select.h"
 
+#include "base/compare.h"
+
 #include <stdlib.h>
 
 /* A refined tile's error counts this much more, so that a camera on a boundary does not flicker. */
@@ -59,11 +61,6 @@ static uint64_t key_of(float value, uint32_t low) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return (uint64_t)bits << 32 | low;
-}
-
-static int compare_keys(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 static void heap_push(selection *self, uint64_t key) {
@@ -152,7 +149,7 @@ static void keep_in_cut(selection *self, uint32_t id) {
 /* Sorts the kept tiles, nearest first, and appends them to the demand. */
 static void append_kept(selection *self) {
     sl_demand *demand = self->demand;
-    qsort(demand->keys, self->cut_count, sizeof *demand->keys, compare_keys);
+    qsort(demand->keys, self->cut_count, sizeof *demand->keys, sl_compare_u64);
     for (uint32_t i = 0; i < self->cut_count; i++) {
         demand->tiles[demand->count++] = (uint32_t)demand->keys[i];
     }

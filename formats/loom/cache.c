@@ -123,8 +123,7 @@ bool sl_cache_make_room(const sl_cache_entry *entry, uint64_t bytes, uint64_t li
         return SL_FAIL(error, "it is larger than adapter.cache_limit");
     }
     char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%.*s", (int)(sl_path_name(entry->path) - entry->path),
-                   entry->path);
+    sl_path_folder(entry->path, path);
     /* Scenes may be private. */
     if (!sl_folder_reach(path, 0700, error)) {
         return false;

@@ -1,5 +1,7 @@
 #include "formats/loom/draft.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -20,8 +22,7 @@ bool sl_draft_open(sl_draft *draft, const sl_host *host, const char *path, sl_er
     for (;;) {
         struct stat held;
         struct stat named;
-        const int descriptor =
-            open(draft->draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        int descriptor = open(draft->draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
         bool ok = descriptor >= 0 && lock(descriptor, host) && fstat(descriptor, &held) == 0;
         /* Whoever held the lock may have renamed or removed the file meanwhile. */
         const bool is_draft =
@@ -37,9 +38,7 @@ bool sl_draft_open(sl_draft *draft, const sl_host *host, const char *path, sl_er
             draft->is_open = true;
             return true;
         }
-        if (descriptor >= 0) {
-            close(descriptor);
-        }
+        sl_close(&descriptor);
         if (!ok) {
             return false;
         }

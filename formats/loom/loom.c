@@ -144,9 +144,7 @@ sl_outcome sl_loom_read_tile(const sl_loom *loom, const sl_load *load, sl_error 
     XXH3_INITSTATE(&checksum);
     XXH3_64bits_reset(&checksum);
     for (uint32_t i = 0, run; i < load->page_count; i += run) {
-        for (run = 1; i + run < load->page_count && load->pages[i + run] == load->pages[i] + run;) {
-            run++;
-        }
+        run = sl_page_run(load->pages + i, load->page_count - i);
         const size_t bytes = (size_t)run * load->page_bytes;
         if (!sl_read_at(loom->descriptor, sl_load_page(load, i), bytes,
                         entry->offset + (uint64_t)i * load->page_bytes)) {

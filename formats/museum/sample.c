@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-#define PREFIX "synthetic:museum"
+#define SCHEME "synthetic:"
+#define PREFIX SCHEME "museum"
 #define GOLDEN_RATIO 0.6180339887498949
 
 /* A splat's sigma, in spacings: the least that leaves no gaps. */
@@ -133,6 +134,8 @@ static bool parse_source(const char *source, sl_value values[PARAM_COUNT], sl_er
     cJSON_Delete(resolved);
     return ok;
 }
+
+bool sl_is_synthetic(const char *source) { return strncmp(source, SCHEME, strlen(SCHEME)) == 0; }
 
 bool sl_read_synthetic(const char *source, sl_sink *sink, sl_error *error) {
     sl_value values[PARAM_COUNT];

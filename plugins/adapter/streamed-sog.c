@@ -120,6 +120,8 @@ static bool open_scene(void *instance, const char *source, bool facts_only, sl_s
     sl_scene_file(source, path);
     if (!sl_streamed_open(&self->scene, self->host, path, error) ||
         !sl_streamed_make_tiles(&self->scene, &self->made, error)) {
+        /* Bad JSON inside a scene is a bad file, not bad settings. */
+        error->status = SL_FAILED;
         return false;
     }
     *info = self->scene.info;

@@ -1,8 +1,6 @@
 #include "formats/loom/packed_scene.h"
 
-static uint32_t claim(const char *source) {
-    return strncmp(source, "synthetic:", strlen("synthetic:")) == 0 ? 100 : 0;
-}
+static uint32_t claim(const char *source) { return sl_is_synthetic(source) ? 100 : 0; }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
     return sl_packed_create(host, values, sl_read_synthetic, error);

@@ -80,6 +80,15 @@ static inline uint32_t sl_splats_on_page(uint32_t splats, uint32_t index) {
     return left < SL_PAGE_SPLATS ? left : SL_PAGE_SPLATS;
 }
 
+/* How many of `count` pages, from the first, lie one after another in the pool. At least 1. */
+static inline uint32_t sl_page_run(const uint32_t *pages, uint32_t count) {
+    uint32_t run = 1;
+    while (run < count && pages[run] == pages[0] + run) {
+        run++;
+    }
+    return run;
+}
+
 static inline const sl_page *sl_pool_page(const sl_pool *pool, uint32_t page) {
     return (const sl_page *)(const void *)(pool->base + (size_t)page * pool->page_bytes);
 }

@@ -132,6 +132,10 @@ typedef struct sl_ledger {
     uint64_t releasing_bytes; /* evicted, but a recent list may still be reading them */
 } sl_ledger;
 
+static inline uint64_t sl_ledger_total(const sl_ledger *ledger) {
+    return ledger->reserved_bytes + ledger->resident_bytes + ledger->releasing_bytes;
+}
+
 typedef struct sl_frame_report {
     uint64_t frame, epoch;
     sl_budget_state state;
