@@ -22,7 +22,13 @@ const sl_metric_row sl_metric_rows[] = {
     {"Frames before a whole picture", "counters.startup_frames", SL_COUNT, true},
     {"Frames with a hole", "counters.hole_frames", SL_COUNT},
     {"Blank frames", "counters.blank_frames", SL_COUNT},
+    {"Lists dropped", "counters.dropped_batches", SL_COUNT, true},
+    {"Frames on an old list", "counters.reused_frames", SL_COUNT, true},
+    {"Frames on the proxy", "counters.proxy_frames", SL_COUNT, true},
+    {"Frames thinned", "counters.thinned_frames", SL_COUNT, true},
     {"Splats in a frame, mean", "mean_splats", SL_COUNT},
+    {"Overdraw, mean", "mean_overdraw", SL_TIMES},
+    {"Screen covered, mean", "mean_coverage", SL_SHARE},
     {"PSNR", "quality.psnr", SL_DB},
     {"SSIM", "quality.ssim", SL_INDEX},
     {"Plan, median", "timings_ms.plan.p50", SL_MS},
@@ -78,6 +84,10 @@ static void format_value(sl_metric_unit unit, double value, char *text, size_t s
         (void)snprintf(text, size, "%.*f ms", (value < 100) + (value < 10) + (value < 1), value);
     } else if (unit == SL_DB) {
         (void)snprintf(text, size, value >= 100 ? "exact" : "%.1f dB", value);
+    } else if (unit == SL_TIMES) {
+        (void)snprintf(text, size, "%.1fx", value);
+    } else if (unit == SL_SHARE) {
+        (void)snprintf(text, size, "%.1f%%", 100 * value);
     } else {
         (void)snprintf(text, size, "%.*f", unit == SL_INDEX ? 4 : 0, value);
     }

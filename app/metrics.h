@@ -4,7 +4,15 @@
 
 #include "base/json.h"
 
-typedef enum sl_metric_unit { SL_COUNT, SL_BYTES, SL_MS, SL_DB, SL_INDEX } sl_metric_unit;
+typedef enum sl_metric_unit {
+    SL_COUNT,
+    SL_BYTES,
+    SL_MS,
+    SL_DB,
+    SL_INDEX,
+    SL_TIMES,
+    SL_SHARE
+} sl_metric_unit;
 
 typedef struct sl_metric_row {
     const char *label; /* NULL ends the list */

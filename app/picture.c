@@ -41,7 +41,7 @@ bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
      * clock stands still for those, or the retries would never end. */
     report->loading_tiles = 1;
     do {
-        frame->time_s += report->loading_tiles > 0 ? WAIT_STEP_S : 0;
+        frame->time_s += report->loading_tiles > 0 || !report->is_final ? WAIT_STEP_S : 0;
         if (!sl_session_frame(session, frame, report, error)) {
             return false;
         }
@@ -49,7 +49,7 @@ bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
         if (!sl_counters_check(&summary.counters, error)) {
             return false;
         }
-    } while (report->loading_tiles > 0 ||
+    } while (report->loading_tiles > 0 || !report->is_final ||
              (report->unloadable_tiles > 0 && report->event_count > 0));
     if (report->state == SL_BUDGET_UNSATISFIABLE) {
         return sl_explain_unsatisfiable(report, error);

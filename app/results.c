@@ -3,6 +3,7 @@
 #include "app/config.h"
 #include "app/metrics.h"
 #include "base/compare.h"
+#include "gpu/renderer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,6 +21,10 @@ static cJSON *whole(cJSON *object, bool ok) {
 
 static bool put_number(cJSON *object, const char *key, double number) {
     return cJSON_AddNumberToObject(object, key, number) != NULL;
+}
+
+static bool put_mean(cJSON *object, const char *key, sl_mean mean, double steps) {
+    return put_number(object, key, mean.count ? round(mean.sum / mean.count * steps) / steps : NAN);
 }
 
 static bool put_text(cJSON *object, const char *key, const char *text) {
@@ -158,21 +163,25 @@ cJSON *sl_results_run(const sl_run_plan *plan, const sl_scene *scene, const sl_s
     sl_error check;
     const bool passed = passes_checks(counters, measures, &check);
     cJSON *json = cJSON_CreateObject();
-    return whole(json,
-                 put_text(json, "variant", plan->variant) &&
-                     sl_json_put(json, "sweep", cJSON_Duplicate(plan->cell, true)) &&
-                     sl_json_put(json, "settings", settings_json(&plan->setup, scene, session)) &&
-                     sl_json_put(json, "scene", sl_scene_json(sl_scene_describe(scene))) &&
-                     put_text(json, "state", sl_budget_state_name(worst)) &&
-                     put_text(json, "failed_check", passed ? NULL : check.message) &&
-                     put_text(json, "demand_hash", hash) &&
-                     put_number(json, "mean_splats",
-                                round((double)measures->splat_sum / (double)counters->frames)) &&
-                     sl_json_put(json, "counters", counters_json(counters)) &&
-                     sl_json_put(json, "plugin_counters", plugin_counters_json(session)) &&
-                     sl_json_put(json, "memory", memory_json(scene, &summary, measures)) &&
-                     sl_json_put(json, "timings_ms", timings_json(measures)) &&
-                     sl_json_put(json, "quality", quality_json(&measures->quality)));
+    return whole(
+        json,
+        put_text(json, "variant", plan->variant) &&
+            sl_json_put(json, "sweep", cJSON_Duplicate(plan->cell, true)) &&
+            sl_json_put(json, "settings", settings_json(&plan->setup, scene, session)) &&
+            sl_json_put(json, "scene", sl_scene_json(sl_scene_describe(scene))) &&
+            put_text(json, "state", sl_budget_state_name(worst)) &&
+            put_text(json, "failed_check", passed ? NULL : check.message) &&
+            put_text(json, "demand_hash", hash) &&
+            put_text(json, "job_durations",
+                     plan->setup.async && !plan->setup.wall_clock ? "modelled" : "measured") &&
+            put_mean(json, "mean_splats", measures->splats, 1) &&
+            put_mean(json, "mean_overdraw", measures->overdraw, 1e3) &&
+            put_mean(json, "mean_coverage", measures->coverage, 1e6) &&
+            sl_json_put(json, "counters", counters_json(counters)) &&
+            sl_json_put(json, "plugin_counters", plugin_counters_json(session)) &&
+            sl_json_put(json, "memory", memory_json(scene, &summary, measures)) &&
+            sl_json_put(json, "timings_ms", timings_json(measures)) &&
+            sl_json_put(json, "quality", quality_json(&measures->quality)));
 }
 
 static bool put_processor(cJSON *machine) {
@@ -195,16 +204,16 @@ static cJSON *machine_json(const sl_app *app) {
     (void)getrusage(RUSAGE_SELF, &usage);
     const bool has_gl = *app->gl.renderer != '\0';
     cJSON *json = cJSON_CreateObject();
-    return whole(json,
-                 put_text(json, "splatloom", sl_version()) &&
-                     put_text(json, "system", system.sysname) &&
-                     put_text(json, "architecture", system.machine) && put_processor(json) &&
-                     put_number(json, "cores", (double)sysconf(_SC_NPROCESSORS_ONLN)) &&
-                     put_text(json, "gl_renderer", has_gl ? app->gl.renderer : NULL) &&
-                     sl_json_put(json, "gl_is_software",
-                                 has_gl ? cJSON_CreateBool(sl_headless_is_software(&app->gl))
-                                        : cJSON_CreateNull()) &&
-                     put_number(json, "process_peak_rss_bytes", (double)usage.ru_maxrss * 1024));
+    return whole(
+        json, put_text(json, "splatloom", sl_version()) &&
+                  put_text(json, "system", system.sysname) &&
+                  put_text(json, "architecture", system.machine) && put_processor(json) &&
+                  put_number(json, "cores", (double)sysconf(_SC_NPROCESSORS_ONLN)) &&
+                  put_text(json, "gl_renderer", has_gl ? app->gl.renderer : NULL) &&
+                  sl_json_put(json, "gl_is_software",
+                              has_gl ? cJSON_CreateBool(sl_renderer_is_software(app->gl.renderer))
+                                     : cJSON_CreateNull()) &&
+                  put_number(json, "process_peak_rss_bytes", (double)usage.ru_maxrss * 1024));
 }
 
 static cJSON *comparison_json(const cJSON *runs, uint32_t baseline_index, uint32_t index) {

@@ -7,11 +7,22 @@
 
 enum { SL_RESULTS_FORMAT = 1 };
 
+/* Of the values that are not NAN. */
+typedef struct sl_mean {
+    double sum, count;
+} sl_mean;
+
+static inline void sl_mean_add(sl_mean *mean, double value) {
+    if (!isnan(value)) {
+        *mean = (sl_mean){mean->sum + value, mean->count + 1};
+    }
+}
+
 /* What a run measures beside the session's own figures. */
 typedef struct sl_measures {
     double *stage_ms[SL_STAGE_COUNT];
     uint32_t stage_count[SL_STAGE_COUNT];
-    uint64_t splat_sum;
+    sl_mean splats, overdraw, coverage;
     uint64_t peak_demand_bytes;
     sl_quality quality;
     sl_frame_report unsatisfiable; /* the worst such frame, or zeroes */

@@ -5,9 +5,17 @@
 #include "base/stopwatch.h"
 
 #include <errno.h>
-#include <splatloom/raster.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* A frame's row waits for the GPU's figures, and those after it wait in turn. */
+enum { WAITING_ROWS = 1024 };
+
+typedef struct frame_row {
+    sl_frame_report report;
+    double time_s;
+    uint64_t rss_bytes;
+} frame_row;
 
 typedef struct run {
     const sl_setup *setup;
@@ -17,6 +25,8 @@ typedef struct run {
     uint32_t judged_count; /* frames that are read back */
     sl_measures measures;
     sl_picture picture;
+    frame_row *rows;
+    uint32_t rows_done;
 } run;
 
 static bool open_scene(sl_runner *runner, const sl_setup *setup, sl_error *error) {
@@ -52,7 +62,8 @@ static bool start(sl_runner *runner, run *job, sl_error *error) {
     const sl_setup *setup = job->setup;
     const sl_scene_info *scene = sl_scene_describe(runner->scene);
     job->cameras = calloc(setup->frames, sizeof *job->cameras);
-    bool allocated = job->cameras != NULL;
+    job->rows = calloc(WAITING_ROWS, sizeof *job->rows);
+    bool allocated = job->cameras && job->rows;
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         job->measures.stage_ms[stage] = calloc(setup->frames, sizeof(double));
         allocated = allocated && job->measures.stage_ms[stage];
@@ -102,14 +113,35 @@ static bool judge(const sl_runner *runner, run *job, uint32_t index, sl_run_resu
     return sl_picture_png(&job->picture, &result->png, error);
 }
 
+static void finish_rows(const sl_runner *runner, run *job, uint32_t frames_done) {
+    sl_measures *measures = &job->measures;
+    for (; job->rows_done < frames_done; job->rows_done++) {
+        frame_row *row = &job->rows[job->rows_done % WAITING_ROWS];
+        const sl_frame_report *report = &row->report;
+        const bool must_wait =
+            frames_done == job->setup->frames || frames_done - job->rows_done == WAITING_ROWS;
+        if (!sl_session_figures(job->session, &row->report, must_wait)) {
+            return;
+        }
+        for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
+            if (!isnan(report->stage_ms[stage])) {
+                measures->stage_ms[stage][measures->stage_count[stage]++] = report->stage_ms[stage];
+            }
+        }
+        sl_mean_add(&measures->overdraw, report->overdraw);
+        sl_mean_add(&measures->coverage, report->coverage);
+        sl_trace_row(&runner->trace, row->time_s, report, row->rss_bytes);
+    }
+}
+
 static void record(run *job, double time_s, const sl_frame_report *report, sl_run_result *result) {
     sl_measures *measures = &job->measures;
-    for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
-        if (!isnan(report->stage_ms[stage])) {
-            measures->stage_ms[stage][measures->stage_count[stage]++] = report->stage_ms[stage];
-        }
+    const uint64_t rss_bytes = sl_resident_bytes();
+    job->rows[(report->frame - 1) % WAITING_ROWS] = (frame_row){*report, time_s, rss_bytes};
+    if (rss_bytes > measures->peak_rss_bytes) {
+        measures->peak_rss_bytes = rss_bytes;
     }
-    measures->splat_sum += report->splats;
+    sl_mean_add(&measures->splats, report->splats);
     if (report->smallest_budget_bytes > measures->unsatisfiable.smallest_budget_bytes) {
         measures->unsatisfiable = *report;
     }
@@ -131,10 +163,7 @@ static void record(run *job, double time_s, const sl_frame_report *report, sl_ru
 
 /* Sleeps until a frame is due, and returns the time. */
 static double wall_time_s(double start_ms, double due_s) {
-    const double early_s = due_s - (sl_now_ms() - start_ms) / 1000;
-    if (early_s > 0) {
-        nanosleep(&(struct timespec){(time_t)early_s, (int32_t)(fmod(early_s, 1) * 1e9)}, NULL);
-    }
+    sl_sleep_until(start_ms + due_s * 1000);
     return (sl_now_ms() - start_ms) / 1000;
 }
 
@@ -157,10 +186,8 @@ static bool play(sl_runner *runner, run *job, sl_run_result *result, sl_error *e
         }
         drawn += draw;
         record(job, frame.time_s, &report, result);
-        const uint64_t rss_bytes = sl_trace_frame(&runner->trace, frame.time_s, &report);
-        if (rss_bytes > job->measures.peak_rss_bytes) {
-            job->measures.peak_rss_bytes = rss_bytes;
-        }
+        sl_trace_events(&runner->trace, &report);
+        finish_rows(runner, job, i + 1);
         if (judged < job->judged_count && judged_frame(job, judged) == i) {
             /* The wall clock stands still while a picture is judged. */
             const double pause_ms = sl_now_ms();
@@ -214,6 +241,7 @@ bool sl_runner_run(sl_runner *runner, const sl_experiment *experiment, uint32_t 
         free(job.measures.stage_ms[stage]);
     }
     free(job.picture.rgb);
+    free(job.rows);
     free(job.cameras);
     return ok;
 }

@@ -102,6 +102,11 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
            time_keyframes(setup, values[FPS].number, sl_json_get(camera, "frames"), error);
 }
 
+static bool says(const cJSON *config, const char *key, const char *choice) {
+    const char *text = cJSON_GetStringValue(sl_json_get(config, key));
+    return text && strcmp(text, choice) == 0;
+}
+
 bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error) {
     *setup = (sl_setup){.config = config, .resolved = cJSON_CreateObject()};
     /* File names need not be UTF-8, as the core's JSON must. */
@@ -120,8 +125,8 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
         !read_size(setup, error) || !read_camera(setup, error)) {
         return false;
     }
-    const char *clock = cJSON_GetStringValue(sl_json_get(config, "clock"));
-    setup->wall_clock = clock && strcmp(clock, "wall") == 0;
+    setup->wall_clock = says(config, "clock", "wall");
+    setup->async = says(config, "pipeline", "async");
     setup->scene = values[SCENE].text;
     setup->draw_frames = (uint32_t)fmin(values[DRAW_FRAMES].number, setup->frames);
     setup->quality = values[QUALITY].integer;

@@ -14,7 +14,7 @@ typedef struct sl_setup {
     sl_camera lens; /* no eye or target; `up` is 0,0,0 unless the user gave one */
     uint32_t frames, draw_frames;
     double frame_step_s;
-    bool wall_clock;
+    bool wall_clock, async;
     bool quality;
 } sl_setup;
 

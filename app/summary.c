@@ -63,6 +63,8 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
     bool drew = false;
     bool evicted = false;
     bool has_link = false;
+    bool has_modelled_jobs = false;
+    bool has_delay = false;
     const cJSON *run = group.first;
     for (uint32_t i = 0; i < group.count; i++, run = run->next) {
         const char *label = sl_run_label(experiment, group.first_index + i);
@@ -71,6 +73,9 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
         evicted = evicted || sl_result_number(run, "counters.evicted") > 0;
         has_link = has_link || sl_result_number(run, "settings.link.latency") > 0 ||
                    sl_result_number(run, "settings.link.bandwidth") > 0;
+        has_modelled_jobs |= strcmp(sl_result_text(run, "job_durations"), "modelled") == 0;
+        has_delay = has_delay || sl_result_number(run, "settings.jobs.delay") > 0 ||
+                    sl_result_number(run, "settings.jobs.jitter") > 0;
         if (!sampled && drawn > 0 && drawn < sl_result_number(run, "counters.frames")) {
             sampled = run;
         }
@@ -96,6 +101,13 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
     }
     if (has_link) {
         say(out, write, "Load times come from the link model; they are not measured.");
+    }
+    if (has_modelled_jobs) {
+        say(out, write,
+            "When an async list arrives comes from the seeded job model; it is not measured.");
+    }
+    if (has_delay) {
+        say(out, write, "Jobs were delayed on purpose (jobs.delay, jobs.jitter).");
     }
     if (sampled) {
         say(out, write,

@@ -19,7 +19,8 @@ bool sl_trace_open(sl_trace *trace, sl_error *error) {
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         (void)fprintf(trace->frames.stream, ",%s_ms", sl_stage_name(stage));
     }
-    (void)fputc('\n', trace->frames.stream);
+    (void)fputs(",overdraw,coverage,frame_state,list_epoch,stride,reused_ms\n",
+                trace->frames.stream);
     return true;
 }
 
@@ -48,7 +49,7 @@ static void write_csv_text(FILE *out, const char *text) {
     (void)fputs(quoted ? "\"" : "", out);
 }
 
-static uint64_t resident_bytes(void) {
+uint64_t sl_resident_bytes(void) {
     char text[128] = "";
     int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
     const bool known = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0;
@@ -56,8 +57,12 @@ static uint64_t resident_bytes(void) {
     return known ? strtoull(strchrnul(text, ' '), NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static void write_row(const sl_trace *trace, double time_s, const sl_frame_report *report,
-                      uint64_t rss_bytes) {
+static void write_figure(FILE *out, double figure) {
+    (void)fprintf(out, isnan(figure) ? "," : ",%.4f", figure);
+}
+
+void sl_trace_row(const sl_trace *trace, double time_s, const sl_frame_report *report,
+                  uint64_t rss_bytes) {
     FILE *out = trace->frames.stream;
     (void)fprintf(out, "%u,", trace->run);
     write_csv_text(out, trace->variant);
@@ -81,9 +86,12 @@ static void write_row(const sl_trace *trace, double time_s, const sl_frame_repor
     }
     (void)fprintf(out, rss_bytes ? ",%" PRIu64 : ",", rss_bytes);
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
-        (void)fprintf(out, isnan(report->stage_ms[stage]) ? "," : ",%.4f", report->stage_ms[stage]);
+        write_figure(out, report->stage_ms[stage]);
     }
-    (void)fputc('\n', out);
+    write_figure(out, report->overdraw);
+    write_figure(out, report->coverage);
+    (void)fprintf(out, ",%s,%" PRIu64 ",%u,%.1f\n", sl_frame_state_name(report->frame_state),
+                  report->list_epoch, report->stride, report->reused_ms);
 }
 
 static void begin_event(const sl_trace *trace, uint64_t frame, uint64_t epoch, const char *name) {
@@ -112,10 +120,8 @@ static void write_event(const sl_trace *trace, const sl_event *event) {
     (void)fputs("}\n", out);
 }
 
-uint64_t sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *report) {
+void sl_trace_events(sl_trace *trace, const sl_frame_report *report) {
     FILE *out = trace->events.stream;
-    const uint64_t rss_bytes = resident_bytes();
-    write_row(trace, time_s, report, rss_bytes);
     if (report->state != trace->state) {
         begin_event(trace, report->frame, report->epoch, "state");
         (void)fprintf(out, ",\"state\":\"%s\",\"left_out_bytes\":%" PRIu64 "}\n",
@@ -128,7 +134,10 @@ uint64_t sl_trace_frame(sl_trace *trace, double time_s, const sl_frame_report *r
             write_event(trace, event);
         }
     }
-    return rss_bytes;
+    for (uint32_t i = 0; i < report->drop_count; i++) {
+        begin_event(trace, report->frame, report->drops[i].epoch, "list_dropped");
+        (void)fprintf(out, ",\"reason\":\"%s\"}\n", report->drops[i].reason);
+    }
 }
 
 void sl_trace_free(sl_trace *trace) {

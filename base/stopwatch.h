@@ -10,4 +10,17 @@ static inline double sl_now_ms(void) {
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static inline struct timespec sl_timespec(double ms) {
+    const time_t seconds = (time_t)(ms / 1e3);
+    return (struct timespec){seconds, (int32_t)((ms / 1e3 - (double)seconds) * 1e9)};
+}
+
+/* `until_ms` is a time of sl_now_ms. */
+static inline void sl_sleep_until(double until_ms) {
+    while (sl_now_ms() < until_ms) {
+        const struct timespec until = sl_timespec(until_ms);
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    }
+}
+
 #endif

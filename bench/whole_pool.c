@@ -61,8 +61,8 @@ static void load_tiles(const sl_instance *instance, sl_whole_pool *whole) {
         }
         for (uint32_t i = 0; i < load.page_count; i++, page++) {
             const uint32_t count = sl_splats_on_page(splats, i);
-            info[page] =
-                (sl_page_info){sl_page_bounds(sl_pool_page(&whole->pool, page), count), count};
+            info[page] = (sl_page_info){sl_page_bounds(sl_pool_page(&whole->pool, page), count),
+                                        (uint16_t)count};
         }
     }
 }

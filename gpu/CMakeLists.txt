@@ -8,8 +8,9 @@ add_library(sl_glad STATIC ${glad}/src/gl.c)
 target_include_directories(sl_glad SYSTEM PUBLIC ${glad}/include)
 target_compile_options(sl_glad PRIVATE -w -O0)
 
-add_library(sl_gpu STATIC gl.c pool_copy.c target.c)
+add_library(sl_gpu STATIC gl.c meter.c pool_copy.c target.c)
 target_link_libraries(sl_gpu PUBLIC sl_glad)
+sl_embed(sl_gpu ${PROJECT_SOURCE_DIR}/shaders/screen.vert ${PROJECT_SOURCE_DIR}/shaders/coverage.frag)
 
 add_library(sl_headless STATIC headless.c)
 target_link_libraries(sl_headless PRIVATE sl_glad PkgConfig::EGL)

@@ -74,8 +74,3 @@ void sl_headless_release(sl_headless *headless) {
     }
     *headless = (sl_headless){0};
 }
-
-bool sl_headless_is_software(const sl_headless *headless) {
-    return strstr(headless->renderer, "llvmpipe") || strstr(headless->renderer, "softpipe") ||
-           strstr(headless->renderer, "SwiftShader");
-}

@@ -15,6 +15,4 @@ typedef struct sl_headless {
 sl_gl_loader sl_headless_acquire(void *user, sl_error *error);
 void sl_headless_release(sl_headless *headless);
 
-bool sl_headless_is_software(const sl_headless *headless);
-
 #endif

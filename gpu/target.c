@@ -4,15 +4,16 @@ bool sl_target_bind(sl_target *target, const GladGLContext *gl, uint32_t width, 
                     sl_error *error) {
     if (!target->framebuffer) {
         gl->GenFramebuffers(1, &target->framebuffer);
-        gl->GenRenderbuffers(1, &target->colour);
     }
     gl->BindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
     if (width != target->width || height != target->height) {
         target->width = target->height = 0;
-        gl->BindRenderbuffer(GL_RENDERBUFFER, target->colour);
-        gl->RenderbufferStorage(GL_RENDERBUFFER, target->format, (GLsizei)width, (GLsizei)height);
-        gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
-                                    target->colour);
+        gl->DeleteTextures(1, &target->colour);
+        gl->GenTextures(1, &target->colour);
+        gl->BindTexture(GL_TEXTURE_2D, target->colour);
+        gl->TexStorage2D(GL_TEXTURE_2D, 1, target->format, (GLsizei)width, (GLsizei)height);
+        gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+                                 target->colour, 0);
         if (gl->GetError() != GL_NO_ERROR ||
             gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
             return SL_FAIL(error, "the GL driver cannot make a %ux%u picture; use a smaller size",
@@ -46,5 +47,5 @@ bool sl_target_read(const sl_target *target, const GladGLContext *gl, uint8_t *r
 
 void sl_target_free(sl_target *target, const GladGLContext *gl) {
     gl->DeleteFramebuffers(1, &target->framebuffer);
-    gl->DeleteRenderbuffers(1, &target->colour);
+    gl->DeleteTextures(1, &target->colour);
 }

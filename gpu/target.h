@@ -7,7 +7,8 @@
 /* Start it zeroed, but for `format`. */
 typedef struct sl_target {
     GLenum format; /* GL_RGBA16F or GL_RGBA32F */
-    GLuint framebuffer, colour;
+    GLuint framebuffer;
+    GLuint colour; /* a texture */
     uint32_t width, height;
 } sl_target;
 

@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(sl_test STATIC support/command.c support/reference.c support/row.c support/splats.c
-                           support/test.c)
+add_library(sl_test STATIC support/command.c support/reference.c support/row.c support/session.c
+                           support/splats.c support/test.c)
 target_link_libraries(sl_test PUBLIC sl_app sl_formats PkgConfig::CMOCKA)
 target_compile_definitions(sl_test PUBLIC
   SL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
@@ -22,14 +22,14 @@ foreach(kind eviction prefetch culling sorting)
   string(TOUPPER SL_${kind} constant)
   sl_test_plugin(${kind}-rogue rogue.c plugins ROGUE_KIND=${constant})
 endforeach()
-foreach(kind adapter prefetch culling)
+foreach(kind adapter prefetch culling raster)
   string(TOUPPER SL_${kind} constant)
   sl_test_plugin(${kind}-puppet puppet.c plugins PUPPET_KIND=${constant})
 endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
-foreach(name bad_input camera_path culling formats levels loom page pipeline points raster
-             real_scenes residency run scenario simulation sog sorting)
+foreach(name async bad_input camera_path culling formats frames levels lists loom page pipeline
+             points raster real_scenes residency run scenario simulation sog sorting)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -38,3 +38,4 @@ foreach(name bad_input camera_path culling formats levels loom page pipeline poi
 endforeach()
 target_link_libraries(test_sog PRIVATE PkgConfig::WEBP PkgConfig::ZIP)
 target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
+target_link_libraries(test_frames PRIVATE sl_gpu)

@@ -1,11 +1,7 @@
 #include "tests/support/row.h"
 
-static void step(test_row *row) {
-    CHECK_OK(sl_session_frame(row->session, &row->frame, &row->report, &test_error));
-}
-
 TEST(a_still_camera_does_no_work) {
-    test_row row = test_row_open(8, "");
+    test_session row = test_row_open(8, "");
     for (uint32_t i = 0; i < 5; i++) {
         test_row_look(&row, 5, 3);
     }
@@ -14,36 +10,36 @@ TEST(a_still_camera_does_no_work) {
                 isnan(row.report.stage_ms[SL_STAGE_SORT]));
     assert_int_equal(row.report.splats, 3 * ROW_TILE_SPLATS);
     row.frame.camera.width--;
-    step(&row);
+    test_session_step(&row, 0);
     assert_int_equal(row.report.epoch, 2);
-    const sl_counters counters = test_row_close(&row);
+    const sl_counters counters = test_session_close(&row);
     assert_int_equal(counters.culls, 2);
     assert_int_equal(counters.sorts, 1);
 }
 
 TEST(a_tile_that_arrives_is_drawn_though_the_camera_is_still) {
-    test_row row = test_row_open(8, "'link.latency': 15");
+    test_session row = test_row_open(8, "'link.latency': 15");
     const uint32_t splats[] = {0, 0, ROW_TILE_SPLATS};
     for (uint32_t i = 0; i < COUNT(splats); i++) {
         test_row_look(&row, 5, 1);
         assert_int_equal(row.report.splats, splats[i]);
     }
-    test_row_close(&row);
+    test_session_close(&row);
 }
 
 TEST(a_depth_order_survives_translation_and_a_radial_one_rotation) {
     for (uint32_t radial = 0; radial < 2; radial++) {
-        test_row row = test_row_open(8, radial ? "'sorting.metric': 'radial'" : "");
+        test_session row = test_row_open(8, radial ? "'sorting.metric': 'radial'" : "");
         test_row_look(&row, 5, 3);
         row.frame.camera.eye[1] += 0.25;
         row.frame.camera.target[1] += 0.25;
-        step(&row);
-        assert_int_equal(test_row_counters(&row).sorts, 1 + radial);
+        test_session_step(&row, 0);
+        assert_int_equal(test_session_counters(&row).sorts, 1 + radial);
         row.frame.camera.target[1] += 0.25;
-        step(&row);
-        assert_int_equal(test_row_counters(&row).sorts, 2);
+        test_session_step(&row, 0);
+        assert_int_equal(test_session_counters(&row).sorts, 2);
         test_row_look(&row, 6, 3);
-        assert_int_equal(test_row_close(&row).sorts, 3);
+        assert_int_equal(test_session_close(&row).sorts, 3);
     }
 }
 
@@ -56,12 +52,12 @@ TEST(a_bad_list_is_dropped_and_its_plugin_named) {
                  {"sorting", "greedy", "sorting \"rogue\": returned other slots"},
                  {"sorting", "unknown", "sorting \"rogue\": returned other slots"}};
     for (uint32_t i = 0; i < COUNT(cases); i++) {
-        test_row row = test_row_open(8, test_text("'%s': {'plugin': 'rogue', 'fault': '%s'}",
-                                                  cases[i].kind, cases[i].fault));
+        test_session row = test_row_open(8, test_text("'%s': {'plugin': 'rogue', 'fault': '%s'}",
+                                                      cases[i].kind, cases[i].fault));
         row.frame.camera = test_row_camera(5, 1);
         assert_false(sl_session_frame(row.session, &row.frame, &row.report, &test_error));
         CHECK_HAS(test_error.message, cases[i].message);
-        assert_int_equal(test_row_close(&row).dropped_batches, 1);
+        assert_int_equal(test_session_close(&row).dropped_batches, 1);
     }
 }
 

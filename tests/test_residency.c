@@ -3,19 +3,19 @@
 #define CHECK_EVENTS(row, type, tiles)                                                             \
     assert_string_equal(test_row_events(row, SL_EVENT_##type), tiles)
 
-static void close_clean(test_row *row) {
-    const sl_counters counters = test_row_close(row);
+static void close_clean(test_session *row) {
+    const sl_counters counters = test_session_close(row);
     CHECK_OK(sl_counters_check(&counters, &test_error));
 }
 
-static void visit(test_row *row, const uint32_t *tiles) {
+static void visit(test_session *row, const uint32_t *tiles) {
     for (; *tiles; tiles++) {
         test_row_look(row, *tiles, 1);
     }
 }
 
 TEST(the_nearest_tiles_are_wanted_up_to_the_working_share) {
-    test_row row = test_row_open(8, "'working_share': 0.5");
+    test_session row = test_row_open(8, "'working_share': 0.5");
     test_row_look(&row, 10, 7);
     CHECK_EVENTS(&row, ADMITTED, "13 12 14 11");
     assert_int_equal(row.report.state, SL_BUDGET_DEGRADED);
@@ -32,7 +32,7 @@ TEST(the_nearest_tiles_are_wanted_up_to_the_working_share) {
 }
 
 TEST(too_small_a_budget_names_the_smallest_that_would_do) {
-    test_row row = test_row_open(1, "'working_share': 0.7, 'budget': 100");
+    test_session row = test_row_open(1, "'working_share': 0.7, 'budget': 100");
     test_row_look(&row, 5, 1);
     const uint64_t smallest = row.report.smallest_budget_bytes;
     assert_int_equal(row.report.state, SL_BUDGET_UNSATISFIABLE);
@@ -56,7 +56,7 @@ TEST(each_policy_evicts_the_tile_that_its_definition_names) {
                  {"{'plugin': 'distance-weighted', 'recency_weight': 0.45}", "12"},
                  {"{'plugin': 'distance-weighted', 'recency_weight': 0.2}", "30"}};
     for (uint32_t i = 0; i < COUNT(cases); i++) {
-        test_row row = test_row_open(4, test_text("'eviction': %s", cases[i].policy));
+        test_session row = test_row_open(4, test_text("'eviction': %s", cases[i].policy));
         visit(&row, (uint32_t[]){12, 19, 12, 30, 21, 20, 0});
         CHECK_EVENTS(&row, EVICTED, cases[i].victim);
         CHECK_EVENTS(&row, ADMITTED, "20");
@@ -65,9 +65,9 @@ TEST(each_policy_evicts_the_tile_that_its_definition_names) {
 }
 
 TEST(lru_has_the_textbook_misses_and_breaks_ties_by_id) {
-    test_row row = test_row_open(3, "");
+    test_session row = test_row_open(3, "");
     visit(&row, (uint32_t[]){1, 2, 3, 4, 1, 2, 5, 1, 2, 3, 4, 5, 0});
-    const sl_counters counters = test_row_close(&row);
+    const sl_counters counters = test_session_close(&row);
     assert_int_equal(counters.accepted, 10);
     assert_int_equal(counters.evicted, 7);
     assert_int_equal(counters.reloaded, 5);
@@ -84,7 +84,7 @@ TEST(lru_has_the_textbook_misses_and_breaks_ties_by_id) {
 }
 
 TEST(pages_of_the_last_list_are_not_reused_at_once) {
-    test_row row = test_row_open(3, "");
+    test_session row = test_row_open(3, "");
     test_row_look(&row, 1, 2);
     test_row_look(&row, 10, 2);
     CHECK_EVENTS(&row, EVICTED, "1");
@@ -101,7 +101,7 @@ TEST(pages_of_the_last_list_are_not_reused_at_once) {
 TEST(tiles_just_left_go_last) {
     const char *const victims[] = {"40", "19"};
     for (uint32_t revisit = 0; revisit < 2; revisit++) {
-        test_row row = test_row_open(
+        test_session row = test_row_open(
             3, test_text("'eviction': 'distance-weighted', 'revisit_ms': %u", 25 * revisit));
         visit(&row, (uint32_t[]){19, 40, 21, 20, 0});
         CHECK_EVENTS(&row, EVICTED, victims[revisit]);
@@ -111,21 +111,21 @@ TEST(tiles_just_left_go_last) {
 
 TEST(the_link_delays_loads_and_a_moving_camera_does_not_starve_them) {
     /* Tiles take 20 ms each after the first 25 ms, and frames are 10 ms apart. */
-    test_row row = test_row_open(8, "'link': {'latency': '25ms', 'bandwidth': '50kB/s'}");
+    test_session row = test_row_open(8, "'link': {'latency': '25ms', 'bandwidth': '50kB/s'}");
     const char *const admitted[] = {"", "", "", "", "", "5", "", "6"};
     for (uint32_t i = 0; i < COUNT(admitted); i++) {
         test_row_look(&row, 5 - 0.001 * i, 2);
         CHECK_EVENTS(&row, ADMITTED, admitted[i]);
         assert_int_equal(row.report.ledger.reserved_bytes, row.report.missing_bytes);
     }
-    assert_int_equal(test_row_counters(&row).startup_frames, 5);
+    assert_int_equal(test_session_counters(&row).startup_frames, 5);
     test_row_look(&row, 30, 1);
-    assert_int_equal(test_row_counters(&row).blank_frames, 1);
+    assert_int_equal(test_session_counters(&row).blank_frames, 1);
     close_clean(&row);
 }
 
 TEST(an_unwanted_load_is_cancelled_or_dropped_at_the_epoch_gate) {
-    test_row row = test_row_open(8, "'link.bandwidth': '40kB/s'");
+    test_session row = test_row_open(8, "'link.bandwidth': '40kB/s'");
     test_row_look(&row, 5, 2);
     test_row_look(&row, 20, 1);
     CHECK_EVENTS(&row, CANCELLED, "5 6");
@@ -134,7 +134,7 @@ TEST(an_unwanted_load_is_cancelled_or_dropped_at_the_epoch_gate) {
     CHECK_EVENTS(&row, DROPPED, "5");
     assert_string_equal(row.report.events[0].reason, "epoch");
     assert_int_equal(row.report.events[0].epoch, 1);
-    const sl_counters counters = test_row_counters(&row);
+    const sl_counters counters = test_session_counters(&row);
     assert_int_equal(counters.cancelled, 1);
     assert_int_equal(counters.stale_dropped, 1);
     assert_int_equal(counters.fetched_bytes, 2 * ROW_SOURCE_BYTES);
@@ -143,13 +143,13 @@ TEST(an_unwanted_load_is_cancelled_or_dropped_at_the_epoch_gate) {
 
 /* The order in which twenty tiles arrive, and in how many frames. */
 static const char *arrivals(const char *link, sl_counters *counters) {
-    test_row row = test_row_open(30, test_text("'link': {%s}", link));
+    test_session row = test_row_open(30, test_text("'link': {%s}", link));
     const char *order = "";
     do {
         test_row_look(&row, 5, 20);
         order = test_text("%s%s;", order, test_row_events(&row, SL_EVENT_ADMITTED));
     } while (row.report.loading_tiles > 0);
-    *counters = test_row_close(&row);
+    *counters = test_session_close(&row);
     assert_int_equal(counters->accepted, 20);
     return order;
 }
@@ -183,7 +183,7 @@ TEST(the_link_limits_jitters_reorders_and_fails_by_its_seed) {
 }
 
 TEST(a_load_that_no_longer_fits_is_dropped_at_the_budget_gate) {
-    test_row row =
+    test_session row =
         test_row_open(4, "'link.latency': 15, 'eviction': {'plugin': 'rogue', 'fault': 'lazy'}");
     const uint32_t firsts[] = {1, 1, 1, 1, 9, 9};
     for (uint32_t i = 0; i < COUNT(firsts); i++) {
@@ -194,11 +194,11 @@ TEST(a_load_that_no_longer_fits_is_dropped_at_the_budget_gate) {
     CHECK_EVENTS(&row, DROPPED, "9");
     assert_string_equal(row.report.events[0].reason, "budget");
     assert_int_equal(row.report.budget_bytes, 3 * ROW_TILE_BYTES);
-    test_row_close(&row);
+    test_session_close(&row);
 }
 
 TEST(a_second_finish_is_dropped_at_the_identity_gate) {
-    test_row row = test_row_open(8, "'adapter': {'plugin': 'row', 'fault': 'finish-twice'}");
+    test_session row = test_row_open(8, "'adapter': {'plugin': 'row', 'fault': 'finish-twice'}");
     test_row_look(&row, 5, 1);
     CHECK_EVENTS(&row, DROPPED, "5");
     CHECK_EVENTS(&row, ADMITTED, "5");
@@ -206,7 +206,7 @@ TEST(a_second_finish_is_dropped_at_the_identity_gate) {
 }
 
 TEST(failed_loads_are_retried_with_back_off_and_a_limit) {
-    test_row row = test_row_open(8, "'adapter': {'plugin': 'row', 'fault': 'fail-twice'}");
+    test_session row = test_row_open(8, "'adapter': {'plugin': 'row', 'fault': 'fail-twice'}");
     do {
         test_row_look(&row, 5, 1);
     } while (row.report.loading_tiles > 0);
@@ -218,7 +218,7 @@ TEST(failed_loads_are_retried_with_back_off_and_a_limit) {
     for (uint32_t i = 0; i < 900; i++) {
         test_row_look(&row, 5, 1);
     }
-    assert_int_equal(test_row_counters(&row).failed, 6);
+    assert_int_equal(test_session_counters(&row).failed, 6);
     assert_int_equal(row.report.unloadable_tiles, 1);
     assert_int_equal(row.report.loading_tiles, 0);
     close_clean(&row);
@@ -227,13 +227,13 @@ TEST(failed_loads_are_retried_with_back_off_and_a_limit) {
 TEST(motion_prefetch_hides_the_latency_of_a_steady_walk) {
     uint64_t late[2];
     for (uint32_t on = 0; on < 2; on++) {
-        test_row row =
+        test_session row =
             test_row_open(8, test_text("'link.latency': 45, 'prefetch': %s",
                                        on ? "{'plugin': 'motion', 'horizon_ms': 100}" : "'none'"));
         for (uint32_t i = 0; i < 300; i++) {
             test_row_look(&row, 2 + 0.1 * i, 3);
         }
-        late[on] = test_row_counters(&row).incomplete_frames;
+        late[on] = test_session_counters(&row).incomplete_frames;
         close_clean(&row);
     }
     assert_in_range(late[0], 140, 170);
@@ -241,7 +241,7 @@ TEST(motion_prefetch_hides_the_latency_of_a_steady_walk) {
 }
 
 TEST(a_prefetch_is_not_a_use) {
-    test_row row =
+    test_session row =
         test_row_open(4, "'prefetch': {'plugin': 'motion', 'horizon_ms': 10, 'steps': 1}");
     visit(&row, (uint32_t[]){1, 3, 0});
     CHECK_EVENTS(&row, PREFETCHED, "5");
@@ -255,7 +255,7 @@ TEST(a_prefetch_is_not_a_use) {
 static sl_summary fly(uint32_t seed, const char *members) {
     test_random random = {seed};
     const uint32_t room = 2 + test_below(&random, 12);
-    test_row row = test_row_open(
+    test_session row = test_row_open(
         room,
         test_text("'working_share': %.2f, 'revisit_ms': %u, 'eviction': '%s', 'prefetch': '%s',"
                   "'link': {'latency': %u, 'bandwidth': %u}, %s",
@@ -285,7 +285,7 @@ static sl_summary fly(uint32_t seed, const char *members) {
         sl_instance_counter(sl_session_instance(row.session, SL_ADAPTER), 0, &name, &pages));
     CHECK(pages * sizeof(sl_page) <= (uint64_t)room * ROW_TILE_BYTES, "seed %u: over budget", seed);
     sl_summary summary = sl_session_summary(row.session);
-    summary.counters = test_row_close(&row);
+    summary.counters = test_session_close(&row);
     const sl_counters *counters = &summary.counters;
     CHECK(sl_counters_check(counters, &test_error), "seed %u: %s", seed, test_error.message);
     assert_int_equal(counters->requested,
@@ -322,11 +322,11 @@ TEST(the_checks_catch_misbehaving_plugins_and_the_budget_holds) {
         {"'adapter': {'plugin': 'row', 'fault': 'close-twice'}", "misused_leases is 9"},
     };
     for (uint32_t i = 0; i < COUNT(cases); i++) {
-        test_row row = test_row_open(4, cases[i].members);
+        test_session row = test_row_open(4, cases[i].members);
         for (uint32_t first = 1; first <= 8; first++) {
             test_row_look(&row, first, 2);
         }
-        const sl_counters counters = test_row_close(&row);
+        const sl_counters counters = test_session_close(&row);
         assert_int_equal(counters.peak_bytes, 4 * ROW_TILE_BYTES);
         assert_false(sl_counters_check(&counters, &test_error));
         CHECK_HAS(test_error.message, cases[i].message);

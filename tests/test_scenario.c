@@ -11,7 +11,7 @@ typedef struct stage {
     sl_load loads[TILES + 1];
     uint32_t releases[TILES + 1];
     uint32_t prefetch_first, prefetch_count;
-    test_row row;
+    test_session row;
 } stage;
 
 static void finish(const sl_load *load) {
@@ -113,7 +113,7 @@ TEST(late_prefetches_are_dropped_and_cold_tiles_make_room) {
     for (uint32_t tile = 1; tile <= TILES; tile++) {
         assert_int_equal(play->releases[tile], tile <= 3 || tile == 80 || tile == 81);
     }
-    const sl_counters counters = test_row_close(&play->row);
+    const sl_counters counters = test_session_close(&play->row);
     CHECK_OK(sl_counters_check(&counters, &test_error));
     assert_int_equal(counters.evicted, 3);
     assert_int_equal(counters.stale_dropped, 2);

@@ -16,6 +16,7 @@ bool sl_counters_check(const sl_counters *counters, sl_error *error) {
     } rules[] = {
         RULE(over_budget_frames, "the pool held more than the budget then in force"),
         RULE(ledger_mismatches, "the ledger disagreed with the pool"),
+        RULE(stale_commits, "lists were swapped in after their epoch"),
         RULE(pinned_evictions, "the eviction plugin named tiles that are in use"),
         RULE(invalid_victims, "the eviction plugin named no candidate, or scored one NaN"),
         RULE(eviction_shortfalls, "the eviction plugin freed less than it was asked to"),

@@ -160,7 +160,30 @@ void sl_cover_plan(sl_residency *residency) {
 void sl_cover_draw(sl_residency *residency) {
     find_drawn(residency);
     for (uint32_t i = 0; i < residency->drawn.count; i++) {
-        residency->tiles[residency->drawn.ids[i]].drawn_frame = residency->frame;
+        sl_tile_state *state = &residency->tiles[residency->drawn.ids[i]];
+        state->drawn_frame = state->listed_frame = residency->frame;
         sl_keep_for_revisit(residency, residency->drawn.ids[i]);
     }
+}
+
+static void add_margin(sl_residency *residency, const sl_view *padded, uint32_t id) {
+    const sl_tile *tile = &residency->scene->info.tiles[id];
+    sl_tile_state *state = &residency->tiles[id];
+    const bool is_resident = state->presence == SL_RESIDENT;
+    if (state->drawn_frame == residency->frame || (!is_resident && state->resident_below == 0) ||
+        !sl_view_sees(padded, &tile->bounds)) {
+        return;
+    }
+    if (is_resident && !is_visible(residency, id)) {
+        residency->drawn.ids[residency->drawn.count++] = id;
+        state->listed_frame = residency->frame;
+        return;
+    }
+    for (uint32_t child = 0; child < tile->child_count; child++) {
+        add_margin(residency, padded, tile->first_child + child);
+    }
+}
+
+void sl_cover_margin(sl_residency *residency, const sl_view *padded) {
+    add_margin(residency, padded, 0);
 }

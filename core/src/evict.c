@@ -12,8 +12,21 @@ void sl_evict_notify(sl_residency *residency) {
     residency->observed_count = residency->event_count;
 }
 
-static bool still_read(const sl_residency *residency, uint64_t drawn_frame) {
-    return drawn_frame != 0 && drawn_frame >= residency->read_frame;
+void sl_evict_introduce(const sl_residency *residency) {
+    const sl_eviction *policy = residency->eviction->plugin->vtable;
+    const sl_tile_list *const lists[] = {&residency->wanted, &residency->resident};
+    for (uint32_t which = 0; policy->observe && which < 2; which++) {
+        for (uint32_t i = 0; i < lists[which]->count; i++) {
+            const sl_event event =
+                sl_event_make(residency, which ? SL_EVENT_ADMITTED : SL_EVENT_WANTED,
+                              lists[which]->ids[i], residency->view->epoch, NULL);
+            policy->observe(residency->eviction->self, &event, 1);
+        }
+    }
+}
+
+static bool still_read(const sl_residency *residency, uint64_t listed_frame) {
+    return listed_frame != 0 && listed_frame >= residency->read_frame;
 }
 
 sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
@@ -24,7 +37,7 @@ sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
     if (state->stand_in_frame == residency->frame) {
         return SL_HOLD_STAND_IN;
     }
-    if (still_read(residency, state->drawn_frame)) {
+    if (still_read(residency, state->listed_frame)) {
         return SL_HOLD_READ;
     }
     return state->revisit_s != 0 && residency->view->time_s < state->revisit_s ? SL_HOLD_REVISIT
@@ -34,7 +47,7 @@ sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
 void sl_evict_reclaim(sl_residency *residency) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < residency->releasing_count; i++) {
-        if (still_read(residency, residency->releasing[i].drawn_frame)) {
+        if (still_read(residency, residency->releasing[i].listed_frame)) {
             residency->releasing[kept++] = residency->releasing[i];
         } else {
             sl_pages_give_back(&residency->pages, residency->releasing[i].page);
@@ -56,7 +69,7 @@ static bool hold_pages(sl_residency *residency, uint32_t tile) {
     residency->releasing = pages;
     for (uint32_t i = 0; i < count; i++) {
         pages[residency->releasing_count++] = (sl_releasing_page){
-            sl_tile_pages(residency, tile)[i], residency->tiles[tile].drawn_frame};
+            sl_tile_pages(residency, tile)[i], residency->tiles[tile].listed_frame};
     }
     residency->ledger.releasing_bytes += sl_scene_tile_bytes(residency->scene, tile);
     return true;
@@ -64,7 +77,7 @@ static bool hold_pages(sl_residency *residency, uint32_t tile) {
 
 static void evict(sl_residency *residency, uint32_t tile, const char *reason) {
     sl_tile_state *state = &residency->tiles[tile];
-    if (!still_read(residency, state->drawn_frame)) {
+    if (!still_read(residency, state->listed_frame)) {
         sl_residency_free_pages(residency, tile);
     } else if (!hold_pages(residency, tile)) {
         return;

@@ -17,30 +17,38 @@ const char *sl_stage_name(sl_stage stage) {
     return names[stage];
 }
 
-static bool same_pose(const sl_camera *a, const sl_camera *b) {
-    bool same = a->fov_deg == b->fov_deg && a->near == b->near && a->far == b->far;
-    for (uint32_t i = 0; i < 3; i++) {
-        same =
-            same && a->eye[i] == b->eye[i] && a->target[i] == b->target[i] && a->up[i] == b->up[i];
-    }
-    return same;
+const char *sl_frame_state_name(sl_frame_state state) {
+    static const char *const names[] = {"FRAME_STABLE", "FRAME_REUSED", "FRAME_PROXY"};
+    return names[state];
 }
 
 static bool push_view(sl_session *session, const sl_frame *frame, sl_error *error) {
-    sl_view view;
-    if (!sl_view_make(&frame->camera, session->scene->info.origin, &view, error)) {
+    sl_pose pose;
+    if (!sl_pose_make(frame, session->scene, &session->settings->jobs, &pose, error)) {
         return false;
     }
     const sl_view *last = &session->views[0];
     assert(last->epoch == 0 || frame->time_s >= last->time_s);
+    const bool is_fresh = session->view_count == 0;
     const bool resized =
-        last->camera.width != view.camera.width || last->camera.height != view.camera.height;
-    view.time_s = frame->time_s;
-    view.viewport_revision = last->viewport_revision + resized;
-    view.epoch = last->epoch +
-                 (resized || session->view_count == 0 || !same_pose(&last->camera, &view.camera));
-    memmove(session->views + 1, session->views, (SL_RECENT_VIEWS - 1) * sizeof view);
-    session->views[0] = view;
+        last->camera.width != frame->camera.width || last->camera.height != frame->camera.height;
+    const uint64_t epoch =
+        last->epoch + (is_fresh || resized || sl_pipeline_is_outrun(&session->pipeline, &pose));
+    sl_view *const views[] = {&pose.view, &pose.padded, &pose.seen};
+    for (uint32_t i = 0; i < sizeof views / sizeof(sl_view *); i++) {
+        views[i]->time_s = frame->time_s;
+        views[i]->epoch = epoch;
+        views[i]->viewport_revision = last->viewport_revision + resized;
+    }
+    if (is_fresh || !sl_same_camera(&last->camera, &frame->camera)) {
+        session->demand_budget_bytes = 0;
+    }
+    if (!sl_same_pose(&session->pose, &pose)) {
+        session->pipeline.moved_s = frame->time_s;
+    }
+    session->pose = pose;
+    memmove(session->views + 1, session->views, (SL_RECENT_VIEWS - 1) * sizeof pose.view);
+    session->views[0] = pose.view;
     session->view_count += session->view_count < SL_RECENT_VIEWS;
     return true;
 }
@@ -71,11 +79,8 @@ static uint32_t forecast_demand(const sl_prefetch_request *request, const sl_cam
 
 static void select_tiles(sl_session *session) {
     sl_demand *demand = &session->demand;
-    const sl_view *view = &session->views[0];
-    if (session->demand_epoch != view->epoch ||
-        session->demand_budget_bytes != session->residency.budget_bytes) {
-        sl_select(session->scene, view, limits_of(session), demand, demand);
-        session->demand_epoch = view->epoch;
+    if (session->demand_budget_bytes != session->residency.budget_bytes) {
+        sl_select(session->scene, &session->views[0], limits_of(session), demand, demand);
         session->demand_budget_bytes = session->residency.budget_bytes;
     }
     for (uint32_t i = 0; i <= demand->count; i++) {
@@ -105,10 +110,34 @@ static void prefetch_tiles(sl_session *session) {
 
 static void plan(sl_session *session) {
     select_tiles(session);
-    /* The GPU may still be reading the last frame's list while this one is planned. */
-    sl_plan_want(&session->residency, &session->views[0], session->pipeline.active_frame);
+    sl_plan_want(&session->residency, &session->views[0],
+                 sl_pipeline_read_frame(&session->pipeline));
     prefetch_tiles(session);
     sl_plan_update(&session->residency);
+}
+
+/* Of a tile that is drawn. */
+static bool stands_in(const sl_residency *residency, uint32_t tile) {
+    return !sl_is_wanted(residency, tile) || sl_is_refined(residency->demand, tile);
+}
+
+sl_tile_status sl_session_tile(const sl_session *session, uint32_t tile) {
+    const sl_residency *residency = &session->residency;
+    assert(tile < residency->scene->info.tile_count);
+    const sl_tile_state *state = &residency->tiles[tile];
+    const bool is_wanted = state->wanted_frame > 0 && sl_is_wanted(residency, tile);
+    if (state->presence != SL_RESIDENT) {
+        return state->presence == SL_LOADING ? SL_TILE_LOADING
+               : sl_is_lost(residency, tile) ? SL_TILE_LOST
+               : is_wanted                   ? SL_TILE_MISSING
+                                             : SL_TILE_ABSENT;
+    }
+    if (state->drawn_frame == residency->frame) {
+        return stands_in(residency, tile) ? SL_TILE_STAND_IN : SL_TILE_DRAWN;
+    }
+    return is_wanted                                   ? SL_TILE_PINNED
+           : state->prefetch_frame == residency->frame ? SL_TILE_PREFETCHED
+                                                       : SL_TILE_CACHED;
 }
 
 static void report_tiles(sl_session *session, sl_frame_report *report) {
@@ -131,9 +160,7 @@ static void report_tiles(sl_session *session, sl_frame_report *report) {
             !sl_is_wanted(residency, tile) && residency->tiles[tile].presence != SL_RESIDENT;
     }
     for (uint32_t i = 0; i < residency->drawn.count; i++) {
-        const uint32_t tile = residency->drawn.ids[i];
-        report->stand_in_tiles +=
-            !sl_is_wanted(residency, tile) || sl_is_refined(&session->demand, tile);
+        report->stand_in_tiles += stands_in(residency, residency->drawn.ids[i]);
     }
 }
 
@@ -149,7 +176,10 @@ static void report_plan(sl_session *session, sl_frame_report *report) {
                                 .wanted_tiles = demand->count,
                                 .prefetch_tiles = residency->prefetch.count,
                                 .resident_tiles = residency->resident.count,
+                                .drawn_tiles = residency->drawn.count,
                                 .has_hole = residency->has_hole,
+                                .overdraw = NAN,
+                                .coverage = NAN,
                                 .ledger = residency->ledger,
                                 .events = residency->events,
                                 .event_count = residency->event_count};
@@ -171,7 +201,13 @@ static void count_frame(sl_session *session, const sl_frame_report *report) {
     counters->frames++;
     const bool started = scene->has_levels ? session->has_base : session->has_drawn;
     counters->startup_frames += report->has_hole && !started;
-    counters->blank_frames += report->has_hole && started && report->splats == 0;
+    const bool is_late = report->frame_state != SL_FRAME_STABLE && report->drawn_tiles > 0;
+    counters->blank_frames += report->splats == 0 && ((report->has_hole && started) || is_late);
+    counters->reused_frames += report->frame_state == SL_FRAME_REUSED;
+    counters->proxy_frames += report->frame_state == SL_FRAME_PROXY;
+    counters->thinned_frames += report->frame_state != SL_FRAME_PROXY && report->stride > 1;
+    counters->longest_reuse_ms =
+        (uint64_t)fmax((double)counters->longest_reuse_ms, round(report->reused_ms));
     counters->hole_frames += report->has_hole && started;
     counters->incomplete_frames += report->missing_bytes > 0;
     counters->degraded_frames += report->state == SL_BUDGET_DEGRADED;
@@ -199,12 +235,16 @@ bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_repor
     plan(session);
     report_plan(session, report);
     report->stage_ms[SL_STAGE_PLAN] = sl_now_ms() - start_ms - session->residency.loading_ms;
-    if (!sl_pipeline_run(&session->pipeline, !frame->skip_drawing, report, error)) {
-        return false;
-    }
-    if (!frame->skip_drawing) {
-        report->stage_ms[SL_STAGE_FRAME] = sl_now_ms() - start_ms - session->residency.loading_ms;
-    }
+    sl_pipeline *pipeline = &session->pipeline;
+    const bool advanced = sl_pipeline_advance(pipeline, &session->pose, start_ms, report, error);
+    sl_error second_error;
+    error = advanced ? error : &second_error;
+    sl_shown shown;
+    const bool finished = sl_pipeline_show(pipeline, &shown, error) &&
+                          sl_canvas_draw(&session->canvas, frame, &session->pose.seen, shown,
+                                         sl_now_ms() - start_ms - session->residency.loading_ms -
+                                             pipeline->jobs.excused_ms,
+                                         report, error);
     count_frame(session, report);
-    return !session->residency.out_of_memory || SL_NO_MEMORY(error);
+    return advanced && finished && (!session->residency.out_of_memory || SL_NO_MEMORY(error));
 }

@@ -127,14 +127,15 @@ static void admit(sl_residency *residency, const sl_transfer *load) {
     for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
         const uint32_t page = sl_tile_pages(residency, tile)[i];
         const uint32_t count = sl_splats_on_page(residency->scene->info.tiles[tile].splat_count, i);
-        residency->pages.info[page] = (sl_page_info){
-            sl_page_bounds(sl_pool_page(&residency->pages.pool, page), count), count};
+        residency->pages.info[page] =
+            (sl_page_info){sl_page_bounds(sl_pool_page(&residency->pages.pool, page), count),
+                           (uint16_t)count, residency->scene->levels[tile]};
     }
     sl_tile_state *state = &residency->tiles[tile];
     sl_residency_set_resident(residency, tile, true);
     state->lease = load->lease;
     state->failures = 0;
-    state->drawn_frame = 0;
+    state->drawn_frame = state->listed_frame = 0;
     residency->admitted.ids[residency->admitted.count++] = tile;
 
     const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);

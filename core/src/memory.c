@@ -20,6 +20,13 @@ void sl_memory_advise_huge(void *block, size_t bytes) {
     }
 }
 
+void sl_memory_count(sl_memory *memory, int64_t bytes) {
+    const uint64_t total = atomic_fetch_add(&memory->bytes, (uint64_t)bytes) + (uint64_t)bytes;
+    uint64_t peak = memory->peak_bytes;
+    while (peak < total && !atomic_compare_exchange_weak(&memory->peak_bytes, &peak, total)) {
+    }
+}
+
 void *sl_memory_get(sl_memory *memory, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
@@ -34,18 +41,14 @@ void *sl_memory_get(sl_memory *memory, size_t count, size_t size) {
     block += -(uintptr_t)block % ALIGNMENT;
     ((header *)(void *)block)[-1] = (header){start, bytes};
     sl_memory_advise_huge(block, bytes);
-
-    const uint64_t total = atomic_fetch_add(&memory->bytes, bytes) + bytes;
-    uint64_t peak = memory->peak_bytes;
-    while (peak < total && !atomic_compare_exchange_weak(&memory->peak_bytes, &peak, total)) {
-    }
+    sl_memory_count(memory, (int64_t)bytes);
     return block;
 }
 
 void sl_memory_put(sl_memory *memory, void *block) {
     if (block) {
         const header *before = (const header *)block - 1;
-        atomic_fetch_sub(&memory->bytes, before->bytes);
+        sl_memory_count(memory, -(int64_t)before->bytes);
         free(before->start);
     }
 }
@@ -61,4 +64,21 @@ void *sl_memory_grow(sl_memory *memory, void *array, size_t count, size_t size) 
         sl_memory_put(memory, array);
     }
     return grown;
+}
+
+bool sl_array_reserve(sl_array *array, sl_memory *memory, size_t count, sl_error *error) {
+    uint32_t *items = sl_memory_grow(memory, array->items, count, sizeof *items);
+    array->items = items ? items : array->items;
+    return items || SL_NO_MEMORY(error);
+}
+
+bool sl_array_equals(const sl_array *a, const sl_array *b) {
+    return a->count == b->count &&
+           (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
+}
+
+void sl_array_swap(sl_array *a, sl_array *b) {
+    const sl_array held = *a;
+    *a = *b;
+    *b = held;
 }

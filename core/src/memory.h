@@ -2,8 +2,8 @@
 #ifndef SL_MEMORY_H
 #define SL_MEMORY_H
 
+#include <splatloom/error.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,7 +20,21 @@ void sl_memory_put(sl_memory *memory, void *block);
  * is as it was. */
 void *sl_memory_grow(sl_memory *memory, void *array, size_t count, size_t size);
 
+/* Counts memory that comes from elsewhere, or with a negative amount no longer. */
+void sl_memory_count(sl_memory *memory, int64_t bytes);
+
 /* Asks for huge pages inside a block, which makes it cheaper to touch and to stride through. */
 void sl_memory_advise_huge(void *block, size_t bytes);
+
+/* Slots or pages. Start it zeroed, and put `items` back at the end. */
+typedef struct sl_array {
+    uint32_t *items;
+    uint32_t count;
+} sl_array;
+
+/* Makes room for `count` in all, and keeps what it has. */
+bool sl_array_reserve(sl_array *array, sl_memory *memory, size_t count, sl_error *error);
+bool sl_array_equals(const sl_array *a, const sl_array *b);
+void sl_array_swap(sl_array *a, sl_array *b);
 
 #endif

@@ -2,234 +2,323 @@
 
 #include "base/compare.h"
 #include "base/stopwatch.h"
-#include "instance.h"
 
-#include <splatloom/culling.h>
-#include <splatloom/raster.h>
 #include <splatloom/sorting.h>
 #include <stdlib.h>
 
-static bool reserve(sl_pipeline *pipeline, sl_list *list, size_t count, sl_error *error) {
-    uint32_t *items =
-        sl_memory_grow(pipeline->residency->memory, list->items, count, sizeof *items);
-    list->items = items ? items : list->items;
-    return items || SL_NO_MEMORY(error);
+/* A thinned list is kept until the camera has been still for this long. */
+#define REST_S 0.1
+
+enum { MISSES_TO_THIN = 2, MAX_STRIDE = 16 };
+
+static const sl_job_settings *settings_of(const sl_pipeline *pipeline) {
+    return &pipeline->residency->settings->jobs;
 }
 
-static void swap(sl_list *a, sl_list *b) {
-    const sl_list held = *a;
-    *a = *b;
-    *b = held;
+double sl_pipeline_now_s(const sl_pipeline *pipeline) {
+    const bool runs = pipeline->residency->settings->wall_clock;
+    return pipeline->pose->view.time_s + (runs ? (sl_now_ms() - pipeline->start_ms) / 1000 : 0);
 }
 
-static bool same_list(const sl_list *a, const sl_list *b) {
-    return a->count == b->count &&
-           (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
-}
-
-static bool append_pages(sl_pipeline *pipeline, sl_list *list, uint32_t tile, sl_error *error) {
-    const uint32_t count = sl_tile_page_count(pipeline->residency, tile);
-    if (!reserve(pipeline, list, (size_t)list->count + count, error)) {
-        return false;
-    }
-    memcpy(list->items + list->count, sl_tile_pages(pipeline->residency, tile),
-           count * sizeof *list->items);
-    list->count += count;
-    return true;
-}
-
-/* In the order of the tiles' ids, so that a picture does not depend on where they are cached. */
-static bool gather_pages(sl_pipeline *pipeline, sl_error *error) {
+bool sl_pipeline_is_hollow(const sl_pipeline *pipeline, const sl_order *order) {
     const sl_residency *residency = pipeline->residency;
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < residency->admitted.count; i++) {
-        const uint32_t tile = residency->admitted.ids[i];
-        ok = residency->tiles[tile].presence != SL_RESIDENT ||
-             append_pages(pipeline, &pipeline->new_pages, tile, error);
-    }
-    qsort(residency->drawn.ids, residency->drawn.count, sizeof(uint32_t), sl_compare_u32);
-    pipeline->staged_pages.count = 0;
-    for (uint32_t i = 0; ok && i < residency->drawn.count; i++) {
-        ok = append_pages(pipeline, &pipeline->staged_pages, residency->drawn.ids[i], error);
-    }
-    return ok;
+    return (order->job.pages.count == 0 && pipeline->pages.count > 0) ||
+           (order->has_hole && !residency->has_hole && residency->scene->has_levels);
 }
 
-static bool counts_up(const uint32_t *slots, uint32_t first, uint32_t count) {
-    uint32_t differs = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        differs |= slots[i] ^ (first + i);
-    }
-    return !differs;
+/* The gate: why a list may not be shown as this frame's, or NULL. */
+static const char *refusal(const sl_pipeline *pipeline, const sl_order *order) {
+    const sl_view *then = &order->job.pose.view;
+    const sl_view *now = &pipeline->pose->view;
+    return order->voided                                       ? order->voided
+           : then->viewport_revision != now->viewport_revision ? "viewport"
+           : then->epoch != now->epoch                         ? "epoch"
+           : sl_pipeline_is_hollow(pipeline, order)            ? "hole"
+                                                               : NULL;
 }
 
-/* Whether the list is some of the splats of the request's pages, each once and in their order. */
-static bool follows_pages(const sl_cull_request *request, const sl_list *list) {
-    const uint32_t *slot = list->items;
-    const uint32_t *const end = slot + list->count;
-    for (uint32_t i = 0; i < request->page_count; i++) {
-        const uint32_t first = request->pages[i] * SL_PAGE_SPLATS;
-        const uint32_t count = request->pool->info[request->pages[i]].count;
-        if (end - slot >= count && slot[count - 1] == first + count - 1 &&
-            counts_up(slot, first, count)) {
-            slot += count;
-            continue;
-        }
-        for (uint32_t least = first; slot < end && *slot >= least && *slot < first + count;) {
-            least = *slot++ + 1;
-        }
+static void drop(sl_pipeline *pipeline, sl_order *order, const char *reason) {
+    order->is_out = false;
+    pipeline->residency->counters->dropped_batches++;
+    pipeline->misses += strcmp(reason, "epoch") == 0;
+    if (pipeline->drop_count < SL_MAX_DROPS) {
+        pipeline->drops[pipeline->drop_count++] = (sl_drop){order->job.pose.view.epoch, reason};
     }
-    return slot == end;
 }
 
-/* The same for any order of the same slots, and 0 if one lies outside the pool. */
-static uint64_t fingerprint(const sl_pipeline *pipeline, const sl_list *list) {
-    const uint32_t limit = pipeline->residency->pages.touched_count * SL_PAGE_SPLATS;
-    uint32_t outside = 0;
-    uint32_t sum = 0;
-    for (uint32_t i = 0; i < list->count; i++) {
-        outside |= list->items[i] >= limit;
-        sum += list->items[i] ^ list->items[i] << 11;
-    }
-    return outside ? 0 : (uint64_t)sum + 1;
-}
-
-static bool cull(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
-    const sl_residency *residency = pipeline->residency;
-    const sl_cull_request request = {residency->view, &residency->pages.pool,
-                                     pipeline->staged_pages.items, pipeline->staged_pages.count};
-    const size_t room = (size_t)request.page_count * SL_PAGE_SPLATS;
-    sl_list *visible = &pipeline->staged_visible;
-    if (!reserve(pipeline, visible, room, error)) {
-        return false;
-    }
-    const sl_culling *culling = pipeline->culling->plugin->vtable;
-    const double start_ms = sl_now_ms();
-    bool ok = culling->cull(pipeline->culling->self, &request, visible->items, &visible->count,
-                            sl_unexplained(error));
-    stage_ms[SL_STAGE_CULL] = sl_now_ms() - start_ms;
-    residency->counters->culls++;
-    ok = ok &&
-         (visible->count <= room || SL_FAIL(error, "kept %u splats of %zu", visible->count, room));
-    ok = ok && (follows_pages(&request, visible) ||
-                SL_FAIL(error, "kept a slot that is not in its pages, or not in their order"));
-    return ok || sl_instance_blame(pipeline->culling, error);
-}
-
-static bool same_vector(const float a[3], const float b[3]) {
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
-}
-
-static bool order_holds(const sl_pipeline *pipeline) {
-    const sl_sorting *sorting = pipeline->sorting->plugin->vtable;
-    const sl_view *then = &pipeline->sorted_view;
-    const sl_view *now = pipeline->residency->view;
-    const bool moved =
-        !same_vector(then->eye, now->eye) || !same_vector(then->eye_rest, now->eye_rest);
-    const bool turned = !same_vector(then->forward, now->forward);
-    const uint32_t changes = (moved ? SL_TRANSLATION : 0) | (turned ? SL_ROTATION : 0);
-    const uint32_t voiding = sorting->voided_by ? sorting->voided_by(pipeline->sorting->self) : ~0U;
-    return !(changes & voiding) && same_vector(then->anchor, now->anchor) &&
-           same_list(&pipeline->visible, &pipeline->staged_visible);
-}
-
-static bool sort(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
-    const sl_residency *residency = pipeline->residency;
-    const sl_sort_request request = {residency->view, &residency->pages.pool,
-                                     pipeline->staged_visible.items,
-                                     pipeline->staged_visible.count};
-    if (!reserve(pipeline, &pipeline->staged, request.count, error)) {
-        return false;
-    }
-    pipeline->staged.count = request.count;
-    const sl_sorting *sorting = pipeline->sorting->plugin->vtable;
-    const double start_ms = sl_now_ms();
-    bool ok = sorting->sort(pipeline->sorting->self, &request, pipeline->staged.items,
-                            sl_unexplained(error));
-    stage_ms[SL_STAGE_SORT] = sl_now_ms() - start_ms;
-    residency->counters->sorts++;
-    ok = ok && (fingerprint(pipeline, &pipeline->staged) ==
-                    fingerprint(pipeline, &pipeline->staged_visible) ||
-                SL_FAIL(error, "returned other slots than it was given"));
-    return ok || sl_instance_blame(pipeline->sorting, error);
-}
-
-/* Stages a list and swaps it in whole, unless the active one is still right. */
-static bool commit(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
-    const sl_view *view = pipeline->residency->view;
-    if (pipeline->active_epoch == view->epoch &&
-        same_list(&pipeline->pages, &pipeline->staged_pages)) {
-        return true;
-    }
-    if (!cull(pipeline, stage_ms, error)) {
-        return false;
-    }
-    if (!order_holds(pipeline)) {
-        if (!sort(pipeline, stage_ms, error)) {
+/* Uploads as much as the frame has room for. */
+static bool stage(sl_pipeline *pipeline, sl_order *order, sl_error *error) {
+    const uint32_t total = order->job.sorted.count;
+    while (order->staged_count < total && pipeline->upload_room > 0) {
+        const uint32_t count =
+            (uint32_t)fmin(fmin(total - order->staged_count, pipeline->upload_room),
+                           settings_of(pipeline)->batch_slots);
+        if (!sl_canvas_upload_batch(pipeline->canvas, sl_order_list(order), order->staged_count,
+                                    count, pipeline->report, error)) {
             return false;
         }
-        swap(&pipeline->visible, &pipeline->staged_visible);
-        swap(&pipeline->active, &pipeline->staged);
-        pipeline->sorted_view = *view;
-        pipeline->list_changed = true;
+        order->staged_count += count;
+        pipeline->upload_room -= count;
     }
-    swap(&pipeline->pages, &pipeline->staged_pages);
-    pipeline->active_epoch = view->epoch;
     return true;
 }
 
-static bool upload(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
-    const sl_raster *raster = pipeline->raster->plugin->vtable;
-    if (raster->upload && (pipeline->list_changed || pipeline->new_pages.count > 0)) {
-        const sl_upload_request request = {
-            &pipeline->residency->pages.pool, pipeline->new_pages.items, pipeline->new_pages.count,
-            pipeline->list_changed,           pipeline->active.items,    pipeline->active.count};
-        sl_upload_result result = {0};
-        const double start_ms = sl_now_ms();
-        if (!raster->upload(pipeline->raster->self, &request, &result, sl_unexplained(error))) {
-            return sl_instance_blame(pipeline->raster, error);
-        }
-        stage_ms[SL_STAGE_UPLOAD] = sl_now_ms() - start_ms;
-        pipeline->residency->counters->uploaded_bytes += result.uploaded_bytes;
-        if (result.gpu_bytes > pipeline->gpu_bytes) {
-            pipeline->gpu_bytes = result.gpu_bytes;
-        }
+static void commit(sl_pipeline *pipeline, sl_order *order) {
+    if (order->job.keeps_order) {
+        sl_array_swap(&order->job.sorted, &pipeline->active->job.sorted);
+        order->copy = pipeline->active->copy;
     }
-    pipeline->new_pages.count = 0;
-    pipeline->list_changed = false;
-    return true;
+    pipeline->version += !order->job.keeps_order || pipeline->is_retired;
+    order->is_out = pipeline->is_retired = false;
+    pipeline->active = order;
+    pipeline->misses = 0;
+    sl_counters *counters = pipeline->residency->counters;
+    counters->commits++;
+    /* Every resize and every showing starts an epoch too. */
+    counters->stale_commits += order->job.pose.view.epoch != pipeline->pose->view.epoch;
 }
 
-static bool draw_list(sl_pipeline *pipeline, double *stage_ms, sl_error *error) {
-    const sl_residency *residency = pipeline->residency;
-    const sl_raster *raster = pipeline->raster->plugin->vtable;
-    sl_draw_request request = {residency->view, &residency->pages.pool, pipeline->active.items,
-                               pipeline->active.count};
-    memcpy(request.background, residency->settings->background, sizeof request.background);
-    const double start_ms = sl_now_ms();
-    pipeline->has_picture = raster->draw(pipeline->raster->self, &request, sl_unexplained(error));
-    stage_ms[SL_STAGE_DRAW] = sl_now_ms() - start_ms;
-    residency->counters->drawn_frames += pipeline->has_picture;
-    return pipeline->has_picture || sl_instance_blame(pipeline->raster, error);
-}
-
-bool sl_pipeline_run(sl_pipeline *pipeline, bool draw, sl_frame_report *report, sl_error *error) {
-    if (!gather_pages(pipeline, error) || !commit(pipeline, report->stage_ms, error)) {
-        pipeline->residency->counters->dropped_batches++;
+/* Takes a job that has arrived through the gate, and through staging as far as there is room. */
+static bool receive(sl_pipeline *pipeline, sl_order *order, sl_error *error) {
+    const sl_job *job = &order->job;
+    const char *reason = refusal(pipeline, order);
+    if (!job->ok) {
+        *error = job->error;
+    }
+    if (!job->ok || (!reason && !job->keeps_order && !stage(pipeline, order, error))) {
+        drop(pipeline, order, "failed");
         return false;
     }
-    pipeline->active_frame = pipeline->residency->frame;
-    report->splats = pipeline->active.count;
-    report->drawn = draw && ((const sl_raster *)pipeline->raster->plugin->vtable)->draw;
-    return upload(pipeline, report->stage_ms, error) &&
-           (!report->drawn || draw_list(pipeline, report->stage_ms, error));
+    if (reason) {
+        drop(pipeline, order, reason);
+    } else if (job->keeps_order || order->staged_count == job->sorted.count) {
+        commit(pipeline, order);
+    }
+    return true;
+}
+
+/* The job that may yet be committed. There is at most one. */
+static sl_order *find_hope(sl_pipeline *pipeline) {
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        sl_order *order = &pipeline->jobs.orders[i];
+        if (order->is_out && !refusal(pipeline, order)) {
+            return order;
+        }
+    }
+    return NULL;
+}
+
+/* Every job that is out is void by now. One that has not begun is not worth beginning, and of two
+ * that have, the older has done its work and is only delayed. */
+static sl_order *make_room(sl_pipeline *pipeline) {
+    sl_order *unused = NULL;
+    sl_order *oldest = NULL;
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        sl_order *order = &pipeline->jobs.orders[i];
+        order->voided = order->is_out ? refusal(pipeline, order) : order->voided;
+        if (order->is_out &&
+            sl_jobs_withdraw(&pipeline->jobs, order, sl_pipeline_now_s(pipeline))) {
+            drop(pipeline, order, order->voided);
+        }
+        /* The first that is free, so that a third gets no memory unless jobs overlap. */
+        unused = !unused && !order->is_out && order != pipeline->active ? order : unused;
+        oldest = order->is_out && (!oldest || order->number < oldest->number) ? order : oldest;
+    }
+    assert(unused || oldest);
+    if (!unused && oldest) {
+        sl_jobs_end(&pipeline->jobs, oldest);
+        drop(pipeline, oldest, oldest->voided);
+    }
+    return unused ? unused : oldest;
+}
+
+/* While jobs keep missing, as much thinning as lets one be made and uploaded within a frame. */
+static uint32_t choose_stride(const sl_pipeline *pipeline) {
+    const sl_job_settings *settings = settings_of(pipeline);
+    const bool is_thinned = pipeline->active && pipeline->active->job.stride > 1;
+    if ((pipeline->misses < MISSES_TO_THIN && !is_thinned) ||
+        pipeline->pose->view.time_s - pipeline->moved_s >= REST_S) {
+        return 1;
+    }
+    const double pages = pipeline->pages.count;
+    const double excess =
+        fmax(pipeline->jobs.ms_per_page * pages / fmax(settings->deadline_s * 1000, 1),
+             pages * SL_PAGE_SPLATS / settings->batch_slots);
+    uint32_t stride = 1;
+    while (stride < excess && stride < MAX_STRIDE) {
+        stride *= 2;
+    }
+    return stride;
+}
+
+/* Whether a new job would give the active list again. */
+static bool is_exact(const sl_pipeline *pipeline, uint32_t stride) {
+    const sl_order *active = sl_pipeline_active(pipeline);
+    return active && !refusal(pipeline, active) && active->frame == pipeline->residency->frame &&
+           active->job.stride <= stride && sl_same_pose(&active->job.pose, pipeline->pose);
+}
+
+static bool send(sl_pipeline *pipeline, uint32_t stride, sl_error *error) {
+    const sl_residency *residency = pipeline->residency;
+    sl_order *order = make_room(pipeline);
+    sl_job *job = &order->job;
+    job->memory = residency->memory;
+    if (!sl_array_reserve(&job->pages, job->memory, pipeline->pages.count, error)) {
+        return false;
+    }
+    job->pages.count = pipeline->pages.count;
+    memcpy(job->pages.items, pipeline->pages.items, job->pages.count * sizeof *job->pages.items);
+    job->culling = pipeline->culling;
+    job->sorting = pipeline->sorting;
+    job->voided_by = pipeline->voided_by;
+    job->pose = pipeline->last_sent = *pipeline->pose;
+    job->pool = residency->pages.pool;
+    job->slot_limit = residency->pages.touched_count * SL_PAGE_SPLATS;
+    job->stride = stride;
+    /* Nothing is committed while a job runs, so the active list stays as the job finds it. */
+    job->previous = sl_pipeline_active(pipeline) ? &pipeline->active->job : NULL;
+    order->voided = NULL;
+    order->frame = residency->frame;
+    order->has_hole = residency->has_hole;
+    order->copy = pipeline->active && pipeline->active->copy == 0;
+    order->staged_count = 0;
+    sl_jobs_send(&pipeline->jobs, order, sl_pipeline_now_s(pipeline));
+    return true;
+}
+
+bool sl_pipeline_is_current(const sl_pipeline *pipeline) {
+    const sl_order *active = sl_pipeline_active(pipeline);
+    return active && !refusal(pipeline, active) &&
+           sl_pose_serves(&active->job.pose, pipeline->pose, pipeline->voided_by);
+}
+
+static bool gather_pages(sl_pipeline *pipeline, sl_error *error) {
+    sl_residency *residency = pipeline->residency;
+    if (settings_of(pipeline)->async && !residency->paused) {
+        sl_cover_margin(residency, &pipeline->pose->padded);
+    }
+    /* In the order of their ids, so that a picture does not depend on where they are cached. */
+    qsort(residency->drawn.ids, residency->drawn.count, sizeof(uint32_t), sl_compare_u32);
+    pipeline->pages.count = 0;
+    return sl_residency_list_pages(residency, &residency->drawn, &pipeline->pages, error);
+}
+
+/* A list whose tiles are still the frame's need not hold all that were drawn since it was made. */
+static void renew_active(sl_pipeline *pipeline) {
+    sl_order *active = sl_pipeline_active(pipeline);
+    if (active && sl_array_equals(&active->job.pages, &pipeline->pages)) {
+        active->frame = pipeline->residency->frame;
+        active->has_hole = pipeline->residency->has_hole;
+    }
+}
+
+bool sl_pipeline_advance(sl_pipeline *pipeline, const sl_pose *pose, double start_ms,
+                         sl_frame_report *report, sl_error *error) {
+    pipeline->pose = pose;
+    pipeline->report = report;
+    pipeline->start_ms = start_ms;
+    const sl_job_settings *settings = settings_of(pipeline);
+    pipeline->upload_room = settings->async ? settings->batch_slots : UINT32_MAX;
+    pipeline->jobs.excused_ms = 0;
+    bool ok =
+        sl_canvas_upload_pages(pipeline->canvas, report, error) && gather_pages(pipeline, error);
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        sl_order *order = &pipeline->jobs.orders[i];
+        if (ok && order->is_out &&
+            sl_jobs_await(&pipeline->jobs, order, sl_pipeline_now_s(pipeline), 0)) {
+            ok = receive(pipeline, order, error);
+        }
+    }
+    if (!ok) {
+        return false;
+    }
+    renew_active(pipeline);
+    const uint32_t stride = choose_stride(pipeline);
+    const bool sends = !find_hope(pipeline) && !is_exact(pipeline, stride);
+    if (sends && !send(pipeline, stride, error)) {
+        return false;
+    }
+    /* A job that an earlier frame gave up on is waited for only if there is nothing to show. */
+    sl_order *hope = sends || !sl_pipeline_is_current(pipeline) ? find_hope(pipeline) : NULL;
+    return !hope ||
+           !sl_jobs_await(&pipeline->jobs, hope, sl_pipeline_now_s(pipeline),
+                          settings->deadline_s) ||
+           receive(pipeline, hope, error);
+}
+
+bool sl_pipeline_is_final(const sl_pipeline *pipeline) {
+    bool is_final = is_exact(pipeline, 1);
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        is_final = is_final && !pipeline->jobs.orders[i].is_out;
+    }
+    return is_final;
+}
+
+bool sl_pipeline_is_outrun(const sl_pipeline *pipeline, const sl_pose *pose) {
+    return settings_of(pipeline)->async
+               ? !sl_pose_serves(&pipeline->last_sent, pose, pipeline->voided_by)
+               : !sl_same_pose(&pipeline->last_sent, pose);
+}
+
+uint64_t sl_pipeline_read_frame(const sl_pipeline *pipeline) {
+    /* The GPU may still be reading the last frame's list, whichever that was. */
+    uint64_t frame = pipeline->residency->frame;
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        const sl_order *order = &pipeline->jobs.orders[i];
+        const bool reads = order == sl_pipeline_active(pipeline) ||
+                           (order->is_out && !(order->voided && order->has_ended));
+        frame = reads && order->frame < frame ? order->frame : frame;
+    }
+    return frame;
+}
+
+void sl_pipeline_void(sl_pipeline *pipeline, const char *reason) {
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        sl_order *order = &pipeline->jobs.orders[i];
+        if (order->is_out && sl_jobs_withdraw(&pipeline->jobs, order, INFINITY)) {
+            drop(pipeline, order, reason);
+        }
+    }
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        sl_order *order = &pipeline->jobs.orders[i];
+        if (order->is_out) {
+            order->voided = reason;
+            sl_jobs_end(&pipeline->jobs, order);
+        }
+    }
+}
+
+void sl_pipeline_flush(sl_pipeline *pipeline, const char *reason) {
+    sl_pipeline_void(pipeline, reason);
+    for (uint32_t i = 0; i < SL_LISTS; i++) {
+        if (pipeline->jobs.orders[i].is_out) {
+            drop(pipeline, &pipeline->jobs.orders[i], reason);
+        }
+    }
+    pipeline->is_retired = true;
+    pipeline->proxy.frame = 0;
+}
+
+void sl_pipeline_use(sl_pipeline *pipeline, const sl_instance *culling,
+                     const sl_instance *sorting) {
+    const sl_sorting *vtable = sorting->plugin->vtable;
+    pipeline->culling = culling;
+    pipeline->sorting = sorting;
+    pipeline->voided_by = vtable->voided_by ? vtable->voided_by(sorting->self) : ~0U;
+}
+
+bool sl_pipeline_init(sl_pipeline *pipeline, sl_residency *residency, sl_canvas *canvas,
+                      sl_error *error) {
+    *pipeline = (sl_pipeline){residency, canvas, .late_s = NAN,
+                              .jobs = {residency->settings, residency->counters,
+                                       .free_s = -INFINITY, .cull_ms = NAN, .sort_ms = NAN}};
+    return sl_jobs_start(&pipeline->jobs, error);
 }
 
 void sl_pipeline_free(sl_pipeline *pipeline) {
-    const sl_list lists[] = {pipeline->pages,          pipeline->staged_pages, pipeline->visible,
-                             pipeline->staged_visible, pipeline->active,       pipeline->staged,
-                             pipeline->new_pages};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
-        sl_memory_put(pipeline->residency->memory, lists[i].items);
+    if (pipeline->residency) {
+        sl_jobs_free(&pipeline->jobs);
+        sl_proxy_free(&pipeline->proxy, pipeline->residency->memory);
+        sl_memory_put(pipeline->residency->memory, pipeline->pages.items);
     }
 }

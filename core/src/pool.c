@@ -10,8 +10,9 @@
 /* A slot has 32 bits. */
 #define MAX_PAGES ((1U << 24) - 1)
 
+/* The pages' infos follow them, so that neither moves while a job reads it. */
 static size_t mapped_bytes(const sl_pages *pages) {
-    return (size_t)pages->pool.page_limit * pages->pool.page_bytes;
+    return (size_t)pages->pool.page_limit * (pages->pool.page_bytes + sizeof(sl_page_info));
 }
 
 bool sl_pages_init(sl_pages *pages, const sl_scene *scene, uint64_t budget_bytes, sl_memory *memory,
@@ -31,33 +32,35 @@ bool sl_pages_init(sl_pages *pages, const sl_scene *scene, uint64_t budget_bytes
                        sl_bytes_label((double)mapped_bytes(pages)).text);
     }
     pages->pool.base = pages->base = base;
-    sl_memory_advise_huge(base,
-                          budget_bytes < mapped_bytes(pages) ? budget_bytes : mapped_bytes(pages));
+    const size_t pool_bytes = (size_t)limit * scene->page_bytes;
+    pages->pool.info = pages->info = (void *)(pages->base + pool_bytes);
+    sl_memory_advise_huge(base, budget_bytes < pool_bytes ? budget_bytes : pool_bytes);
     return true;
 }
 
 void sl_pages_free(sl_pages *pages) {
     if (pages->base) {
         munmap(pages->base, mapped_bytes(pages));
+        sl_memory_count(pages->memory, -(int64_t)(pages->touched_count * sizeof(sl_page_info)));
     }
-    sl_memory_put(pages->memory, pages->info);
     sl_memory_put(pages->memory, pages->free_list);
     *pages = (sl_pages){0};
 }
 
 bool sl_pages_take(sl_pages *pages, uint32_t count, uint32_t *taken) {
     assert(count <= pages->pool.page_limit - sl_pages_in_use(pages));
-    const size_t most = (size_t)pages->touched_count + count;
-    sl_page_info *info = sl_memory_grow(pages->memory, pages->info, most, sizeof *info);
-    pages->pool.info = pages->info = info ? info : pages->info;
-    uint32_t *free_list = sl_memory_grow(pages->memory, pages->free_list, most, sizeof *free_list);
-    pages->free_list = free_list ? free_list : pages->free_list;
-    if (!info || !free_list) {
+    const uint32_t touched_before = pages->touched_count;
+    uint32_t *free_list = sl_memory_grow(pages->memory, pages->free_list,
+                                         (size_t)touched_before + count, sizeof *free_list);
+    if (!free_list) {
         return false;
     }
+    pages->free_list = free_list;
     for (uint32_t i = 0; i < count; i++) {
         taken[i] = pages->free_count > 0 ? free_list[--pages->free_count] : pages->touched_count++;
     }
+    sl_memory_count(pages->memory,
+                    (int64_t)((pages->touched_count - touched_before) * sizeof(sl_page_info)));
     if (sl_pages_in_use(pages) > pages->peak_count) {
         pages->peak_count = sl_pages_in_use(pages);
     }

@@ -93,6 +93,12 @@ void sl_residency_set_budget(sl_residency *residency, uint64_t budget_bytes) {
     }
 }
 
+sl_event sl_event_make(const sl_residency *residency, sl_event_type type, uint32_t tile,
+                       uint64_t epoch, const char *reason) {
+    return (sl_event){type,  tile,   sl_scene_tile_bytes(residency->scene, tile), residency->frame,
+                      epoch, reason, residency->tiles[tile].evicted_frame};
+}
+
 void sl_residency_event(sl_residency *residency, sl_event_type type, uint32_t tile, uint64_t epoch,
                         const char *reason) {
     sl_event *events = sl_memory_grow(residency->memory, residency->events,
@@ -100,9 +106,7 @@ void sl_residency_event(sl_residency *residency, sl_event_type type, uint32_t ti
     residency->out_of_memory |= !events;
     if (events) {
         residency->events = events;
-        events[residency->event_count++] =
-            (sl_event){type,  tile,   sl_scene_tile_bytes(residency->scene, tile), residency->frame,
-                       epoch, reason, residency->tiles[tile].evicted_frame};
+        events[residency->event_count++] = sl_event_make(residency, type, tile, epoch, reason);
     }
 }
 
@@ -136,6 +140,23 @@ void sl_residency_free_pages(sl_residency *residency, uint32_t tile) {
     for (uint32_t i = sl_tile_page_count(residency, tile); i-- > 0;) {
         sl_pages_give_back(&residency->pages, sl_tile_pages(residency, tile)[i]);
     }
+}
+
+bool sl_residency_list_pages(const sl_residency *residency, const sl_tile_list *tiles,
+                             sl_array *pages, sl_error *error) {
+    for (const uint32_t *tile = tiles->ids; tile < tiles->ids + tiles->count; tile++) {
+        if (residency->tiles[*tile].presence != SL_RESIDENT) {
+            continue;
+        }
+        const uint32_t count = sl_tile_page_count(residency, *tile);
+        if (!sl_array_reserve(pages, residency->memory, (size_t)pages->count + count, error)) {
+            return false;
+        }
+        memcpy(pages->items + pages->count, sl_tile_pages(residency, *tile),
+               count * sizeof *pages->items);
+        pages->count += count;
+    }
+    return true;
 }
 
 void sl_residency_audit(sl_residency *residency) {

@@ -22,7 +22,8 @@ typedef struct sl_tile_state {
     sl_lease lease;
     uint64_t wanted_frame, bridge_frame, prefetch_frame, stand_in_frame;
     uint64_t drawn_frame, evicted_frame;
-    double revisit_s; /* it is kept for a revisit until then */
+    uint64_t listed_frame; /* drawn, or in the margin around the view */
+    double revisit_s;      /* it is kept for a revisit until then */
     double retry_s;
     uint32_t resident_below;
     uint32_t attempts;
@@ -32,7 +33,7 @@ typedef struct sl_tile_state {
 
 typedef struct sl_releasing_page {
     uint32_t page;
-    uint64_t drawn_frame;
+    uint64_t listed_frame;
 } sl_releasing_page;
 
 typedef struct sl_ranked {
@@ -98,11 +99,17 @@ bool sl_residency_attach(sl_residency *residency, const sl_scene *scene, sl_erro
 void sl_residency_detach(sl_residency *residency);
 
 void sl_residency_set_budget(sl_residency *residency, uint64_t budget_bytes);
+sl_event sl_event_make(const sl_residency *residency, sl_event_type type, uint32_t tile,
+                       uint64_t epoch, const char *reason);
 void sl_residency_event(sl_residency *residency, sl_event_type type, uint32_t tile, uint64_t epoch,
                         const char *reason);
 void sl_residency_release_lease(sl_residency *residency, uint32_t tile, sl_lease lease);
 void sl_residency_set_resident(sl_residency *residency, uint32_t tile, bool resident);
 void sl_residency_free_pages(sl_residency *residency, uint32_t tile);
+
+/* Appends the pages of those of the tiles that are resident. */
+bool sl_residency_list_pages(const sl_residency *residency, const sl_tile_list *tiles,
+                             sl_array *pages, sl_error *error);
 
 /* Holds the ledger against what the pool and the adapter's port have really seen. */
 void sl_residency_audit(sl_residency *residency);
@@ -126,6 +133,9 @@ void sl_cover_plan(sl_residency *residency);
 /* Sets `drawn` and `has_hole` for the frame. */
 void sl_cover_draw(sl_residency *residency);
 
+/* After that, adds to `drawn` what happens to be resident in the margin of a wider view. */
+void sl_cover_margin(sl_residency *residency, const sl_view *padded);
+
 /* ---- loads.c ---- */
 
 void sl_load_start(sl_residency *residency, uint32_t tile);
@@ -139,7 +149,7 @@ void sl_loads_abandon(sl_residency *residency);
 typedef enum sl_hold {
     SL_HOLD_NONE,
     SL_HOLD_REVISIT,  /* it was wanted, drawn or urgent less than revisit_ms ago */
-    SL_HOLD_READ,     /* the last list has it: evicting it frees nothing for this frame */
+    SL_HOLD_READ,     /* a list or a job has it: evicting it frees nothing for this frame */
     SL_HOLD_STAND_IN, /* it is drawn in place of wanted tiles */
     SL_HOLD_NEEDED    /* wanted, a bridge, or within the prefetch plugin's spare bytes */
 } sl_hold;
@@ -147,7 +157,8 @@ typedef enum sl_hold {
 sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile);
 void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest);
 void sl_evict_off_screen(sl_residency *residency);
-void sl_evict_notify(sl_residency *residency);  /* passes the latest events to the policy */
+void sl_evict_notify(sl_residency *residency);          /* passes the latest events to the policy */
+void sl_evict_introduce(const sl_residency *residency); /* tells a new policy how things stand */
 void sl_evict_reclaim(sl_residency *residency); /* frees the releasing pages that nothing reads */
 
 /* ---- For all of them ---- */

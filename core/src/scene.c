@@ -101,7 +101,9 @@ static bool check_tree(sl_scene *scene, sl_error *error) {
     scene->first_pages = calloc(count, sizeof *scene->first_pages);
     scene->is_base = calloc(count, sizeof *scene->is_base);
     scene->base = calloc(count, sizeof *scene->base);
-    bool ok = (lineages && scene->parents && scene->first_pages && scene->is_base && scene->base) ||
+    scene->levels = calloc(count, sizeof *scene->levels);
+    bool ok = (lineages && scene->levels && scene->parents && scene->first_pages &&
+               scene->is_base && scene->base) ||
               SL_NO_MEMORY(error);
     for (uint32_t id = 0; ok && id < count; id++) {
         const sl_tile *tile = &scene->info.tiles[id];
@@ -114,6 +116,12 @@ static bool check_tree(sl_scene *scene, sl_error *error) {
                             SL_MAX_TREE_DEPTH));
     }
     free(lineages);
+    for (uint32_t id = count; ok && --id > 0;) {
+        const uint8_t above =
+            (uint8_t)(scene->levels[id] + (scene->info.tiles[id].splat_count > 0));
+        uint8_t *level = &scene->levels[scene->parents[id]];
+        *level = above > *level ? above : *level;
+    }
     return ok;
 }
 
@@ -152,6 +160,7 @@ void sl_scene_destroy(sl_scene *scene) {
         free(scene->base);
         free(scene->is_base);
         free(scene->first_pages);
+        free(scene->levels);
         free(scene->parents);
         free(scene->claimant.values);
         cJSON_Delete(scene->adapter_settings);

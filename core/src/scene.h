@@ -12,6 +12,7 @@ struct sl_scene {
     uint32_t page_bytes;
     uint64_t page_count, finest_page_count;
     uint32_t *parents;     /* by tile; the root's is itself */
+    uint8_t *levels;       /* by tile: as in sl_page_info */
     uint32_t *first_pages; /* by tile: how many pages the tiles before it have */
 
     /* The coarsest level: the tiles with splats that have none such above them. If any of them has

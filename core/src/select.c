@@ -56,13 +56,6 @@ void sl_demand_free(sl_demand *demand, sl_memory *memory) {
     *demand = (sl_demand){0};
 }
 
-/* Floats that are not negative compare as their bits do. */
-static uint64_t key_of(float value, uint32_t low) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return (uint64_t)bits << 32 | low;
-}
-
 static void heap_push(selection *self, uint64_t key) {
     uint64_t *heap = self->demand->heap;
     uint32_t at = self->heap_count++;
@@ -137,7 +130,7 @@ static uint64_t asked_bytes(const selection *self, uint32_t id) {
 
 static void keep(selection *self, uint32_t id) {
     const float distance = sl_view_distance(self->view, &self->scene->info.tiles[id].bounds);
-    self->demand->keys[self->cut_count++] = key_of(distance, id);
+    self->demand->keys[self->cut_count++] = sl_key_of(distance, id);
 }
 
 static void keep_in_cut(selection *self, uint32_t id) {
@@ -191,7 +184,7 @@ static void offer(selection *self, finding found) {
             replace(self, id, children);
         } else {
             const bool in_view = sl_view_sees_centres(self->view, &tile->bounds);
-            heap_push(self, key_of(error_px * (in_view ? 1 : FRINGE_URGENCY), ~id));
+            heap_push(self, sl_key_of(error_px * (in_view ? 1 : FRINGE_URGENCY), ~id));
         }
     }
 }

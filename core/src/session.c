@@ -3,7 +3,6 @@
 
 #include "instance.h"
 
-#include <splatloom/raster.h>
 #include <stdlib.h>
 
 #define FNV_OFFSET 0xcbf29ce484222325U
@@ -23,14 +22,22 @@ static bool resolve_budget(sl_session *session, const sl_scene *scene, uint64_t 
         settings->budget_unit == SL_IN_PEAK_DEMANDS ? 1 : settings->working_share;
     sl_residency_set_budget(&session->residency, (uint64_t)bytes);
 
-    cJSON *resolved = cJSON_Duplicate(settings->resolved, true);
-    if (resolved && sl_json_put(resolved, "budget", cJSON_CreateNumber(bytes)) &&
-        sl_json_put(resolved, "working_share", cJSON_CreateNumber(session->working_share)) &&
-        sl_json_put(resolved, "adapter", cJSON_Duplicate(scene->adapter_settings, true))) {
-        session->resolved_settings = cJSON_PrintUnformatted(resolved);
+    cJSON *resolved = session->resolved = cJSON_Duplicate(settings->resolved, true);
+    return (resolved && sl_json_put(resolved, "budget", cJSON_CreateNumber(bytes)) &&
+            sl_json_put(resolved, "working_share", cJSON_CreateNumber(session->working_share))) ||
+           SL_NO_MEMORY(error);
+}
+
+static bool resolve_plugin(sl_session *session, sl_kind kind, const cJSON *choice,
+                           sl_error *error) {
+    char *text = sl_json_put(session->resolved, sl_kind_name(kind), cJSON_Duplicate(choice, true))
+                     ? cJSON_PrintUnformatted(session->resolved)
+                     : NULL;
+    if (text) {
+        cJSON_free(session->resolved_text);
+        session->resolved_text = text;
     }
-    cJSON_Delete(resolved);
-    return session->resolved_settings || SL_NO_MEMORY(error);
+    return text || SL_NO_MEMORY(error);
 }
 
 static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) {
@@ -38,25 +45,23 @@ static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) 
     sl_residency *residency = &session->residency;
     sl_instance **instances = session->instances;
     session->scene = scene;
-    session->pipeline.residency = residency;
-    if (!sl_residency_attach(residency, scene, error)) {
+    if (!resolve_plugin(session, SL_ADAPTER, scene->adapter_settings, error) ||
+        !sl_residency_attach(residency, scene, error)) {
         return false;
     }
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
-        instances[kind] = sl_instance_create(session->settings, kind, error);
+        instances[kind] = sl_instance_create(session->chosen[kind], kind, error);
         if (!instances[kind]) {
             return false;
         }
     }
     residency->demand = &session->demand;
     residency->eviction = instances[SL_EVICTION];
-    session->pipeline = (sl_pipeline){residency, instances[SL_CULLING], instances[SL_SORTING],
-                                      instances[SL_RASTER]};
-    const sl_raster *raster = instances[SL_RASTER]->plugin->vtable;
-    if (raster->prepare && !raster->prepare(instances[SL_RASTER]->self, &residency->pages.pool,
-                                            sl_unexplained(error))) {
-        return sl_instance_blame(instances[SL_RASTER], error);
+    if (!sl_canvas_attach(&session->canvas, residency, instances[SL_RASTER], error) ||
+        !sl_pipeline_init(&session->pipeline, residency, &session->canvas, error)) {
+        return false;
     }
+    sl_pipeline_use(&session->pipeline, instances[SL_CULLING], instances[SL_SORTING]);
     session->prefetch_tiles =
         sl_memory_get(&session->memory, scene->info.tile_count, sizeof(uint32_t));
     return (session->prefetch_tiles && sl_demand_init(&session->demand, scene, &session->memory) &&
@@ -64,16 +69,23 @@ static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) 
            SL_NO_MEMORY(error);
 }
 
-static void detach(sl_session *session) {
+void sl_session_close(sl_session *session) {
+    sl_pipeline_flush(&session->pipeline, "closed");
     sl_residency_detach(&session->residency);
+}
+
+/* Results are refused first. Then go the job thread, the lists, and last the raster's buffers. */
+static void detach(sl_session *session) {
+    sl_session_close(session);
     if (!session->scene) {
         return;
     }
     session->peaks = sl_session_summary(session);
+    sl_pipeline_free(&session->pipeline);
+    sl_canvas_free(&session->canvas);
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
         sl_instance_destroy(session->instances[kind]);
     }
-    sl_pipeline_free(&session->pipeline);
     sl_demand_free(&session->demand, &session->memory);
     sl_demand_free(&session->forecast, &session->memory);
     sl_memory_put(&session->memory, session->prefetch_tiles);
@@ -90,6 +102,9 @@ sl_session *sl_session_create(sl_scene *scene, const sl_settings *settings,
         return NULL;
     }
     session->settings = settings;
+    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
+        session->chosen[kind] = settings;
+    }
     session->demand_hash = FNV_OFFSET;
     if (!sl_residency_init(&session->residency, settings, &session->counters, &session->memory,
                            error) ||
@@ -101,13 +116,12 @@ sl_session *sl_session_create(sl_scene *scene, const sl_settings *settings,
     return session;
 }
 
-void sl_session_close(sl_session *session) { sl_residency_detach(&session->residency); }
-
 void sl_session_destroy(sl_session *session) {
     if (session) {
         detach(session);
         sl_residency_free(&session->residency);
-        cJSON_free(session->resolved_settings);
+        cJSON_Delete(session->resolved);
+        cJSON_free(session->resolved_text);
         free(session);
     }
 }
@@ -121,6 +135,34 @@ bool sl_session_set_scene(sl_session *session, sl_scene *scene, sl_error *error)
     return true;
 }
 
+bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings *settings,
+                           sl_error *error) {
+    assert(session->residency.scene && kind < SL_ADAPTER);
+    sl_residency *residency = &session->residency;
+    sl_instance **instances = session->instances;
+    sl_instance *fresh = sl_instance_create(settings, kind, error);
+    if (!fresh ||
+        (kind == SL_RASTER && !sl_canvas_attach(&session->canvas, residency, fresh, error))) {
+        sl_instance_destroy(fresh);
+        return false;
+    }
+    session->peaks = sl_session_summary(session);
+    sl_instance *old = instances[kind];
+    instances[kind] = fresh;
+    session->chosen[kind] = settings;
+    if (kind == SL_EVICTION) {
+        residency->eviction = fresh;
+        residency->observed_count = residency->event_count;
+        sl_evict_introduce(residency);
+    } else if (kind != SL_PREFETCH) {
+        sl_pipeline_flush(&session->pipeline, "plugin");
+        sl_pipeline_use(&session->pipeline, instances[SL_CULLING], instances[SL_SORTING]);
+    }
+    sl_instance_destroy(old);
+    return resolve_plugin(session, kind, sl_json_get(settings->resolved, sl_kind_name(kind)),
+                          error);
+}
+
 bool sl_session_set_budget(sl_session *session, uint64_t budget_bytes, sl_error *error) {
     if (budget_bytes == 0 || (double)budget_bytes > MAX_BUDGET_BYTES) {
         return SL_REFUSE(error, "budget: must be from 1 to %g bytes", MAX_BUDGET_BYTES);
@@ -131,7 +173,8 @@ bool sl_session_set_budget(sl_session *session, uint64_t budget_bytes, sl_error 
 
 void sl_session_pause(sl_session *session) {
     assert(session->residency.scene);
-    sl_plan_pause(&session->residency, session->pipeline.active_frame);
+    sl_pipeline_void(&session->pipeline, "hidden");
+    sl_plan_pause(&session->residency, sl_pipeline_read_frame(&session->pipeline));
 }
 
 void sl_session_resume(sl_session *session) {
@@ -143,10 +186,20 @@ void sl_session_resume(sl_session *session) {
 bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error) {
     const sl_instance *instance = session->instances[SL_RASTER];
     const sl_raster *raster = instance->plugin->vtable;
-    const bool ok = session->pipeline.has_picture
+    const bool ok = session->canvas.has_picture
                         ? raster->read(instance->self, rgb, sl_unexplained(error))
                         : SL_REFUSE(error, "has drawn no picture");
     return ok || sl_instance_blame(instance, error);
+}
+
+uint32_t sl_session_texture(const sl_session *session) {
+    const sl_instance *instance = session->instances[SL_RASTER];
+    const sl_raster *raster = instance->plugin->vtable;
+    return session->canvas.has_picture && raster->texture ? raster->texture(instance->self) : 0;
+}
+
+bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait) {
+    return sl_canvas_figures(&session->canvas, report, wait);
 }
 
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
@@ -158,7 +211,7 @@ sl_summary sl_session_summary(const sl_session *session) {
     }
     return (sl_summary){session->counters, session->demand_hash,
                         larger(scratch_bytes, session->peaks.scratch_bytes),
-                        larger(session->pipeline.gpu_bytes, session->peaks.gpu_bytes),
+                        larger(session->canvas.gpu_bytes, session->peaks.gpu_bytes),
                         session->peaks.adapter_bytes};
 }
 
@@ -166,4 +219,4 @@ const sl_instance *sl_session_instance(const sl_session *session, sl_kind kind) 
     return kind == SL_ADAPTER ? session->scene->adapter : session->instances[kind];
 }
 
-const char *sl_session_settings(const sl_session *session) { return session->resolved_settings; }
+const char *sl_session_settings(const sl_session *session) { return session->resolved_text; }

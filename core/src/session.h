@@ -7,7 +7,9 @@
 
 struct sl_session {
     const sl_settings *settings;
-    char *resolved_settings;
+    const sl_settings *chosen[SL_ADAPTER]; /* by kind: those that choose its plugin */
+    cJSON *resolved;
+    char *resolved_text;
     double working_share;
     sl_memory memory;
     sl_counters counters;
@@ -15,6 +17,7 @@ struct sl_session {
     uint64_t demand_hash;
     sl_residency residency;
 
+    sl_pose pose;
     sl_view views[SL_RECENT_VIEWS]; /* the latest first */
     uint32_t view_count;            /* 0 makes the next frame start an epoch */
 
@@ -22,9 +25,10 @@ struct sl_session {
     const sl_scene *scene;
     sl_instance *instances[SL_ADAPTER]; /* by kind; the adapter is the scene's */
     sl_demand demand;
-    uint64_t demand_epoch, demand_budget_bytes; /* what it was selected for */
-    sl_demand forecast;                         /* for the prefetch plugin's questions */
+    uint64_t demand_budget_bytes; /* that it was selected for; 0 once the camera has moved */
+    sl_demand forecast;           /* for the prefetch plugin's questions */
     uint32_t *prefetch_tiles;
+    sl_canvas canvas;
     sl_pipeline pipeline;
     bool has_drawn,
         has_base; /* at some time: any splat, and all of the coarsest level that can be had */

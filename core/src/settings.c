@@ -6,14 +6,16 @@
 
 #include <stdlib.h>
 
-enum { WORKING_SHARE, DETAIL, MAX_SPLATS, REVISIT_MS, CLOCK, THREADS, PARAM_COUNT };
+enum { WORKING_SHARE, DETAIL, MAX_SPLATS, REVISIT_MS, CLOCK, PIPELINE, THREADS, PARAM_COUNT };
 static const char *const clocks[] = {"virtual", "wall", NULL};
+static const char *const pipelines[] = {"sync", "async", NULL};
 static const sl_param params[PARAM_COUNT + 1] = {
     [WORKING_SHARE] = {"working_share", SL_PARAM_NUMBER, "0.7", 0.01, 1},
     [DETAIL] = {"detail", SL_PARAM_NUMBER, "1", 0, 1e6},
     [MAX_SPLATS] = {"max_splats", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
     [REVISIT_MS] = {"revisit_ms", SL_PARAM_MS, "250", 0, 3.6e6},
     [CLOCK] = {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks},
+    [PIPELINE] = {"pipeline", SL_PARAM_CHOICE, "sync", .choices = pipelines},
     [THREADS] = {"threads", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
 };
 
@@ -28,8 +30,21 @@ static const sl_param link_params[LINK_PARAM_COUNT + 1] = {
     [SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX},
 };
 
-static const char *const other_keys[] = {"budget",  "link",    "background", "eviction", "prefetch",
-                                         "culling", "sorting", "raster",     "adapter",  NULL};
+enum { DEADLINE, TURN, MOVE, BATCH, DELAY, JOB_JITTER, PER_MILLION, JOB_SEED, JOB_PARAM_COUNT };
+static const sl_param job_params[JOB_PARAM_COUNT + 1] = {
+    [DEADLINE] = {"deadline", SL_PARAM_MS, "8", 0, 6e4},
+    [TURN] = {"turn", SL_PARAM_NUMBER, "10", 0, 60},
+    [MOVE] = {"move", SL_PARAM_NUMBER, "0.01", 0, 1},
+    [BATCH] = {"batch", SL_PARAM_BYTES, "16MB", 1024, 4e9},
+    [DELAY] = {"delay", SL_PARAM_MS, "0", 0, 6e4},
+    [JOB_JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4},
+    [PER_MILLION] = {"per_million", SL_PARAM_MS, "2", 0, 6e4},
+    [JOB_SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX},
+};
+
+static const char *const other_keys[] = {"budget",   "link",     "jobs",    "background",
+                                         "eviction", "prefetch", "culling", "sorting",
+                                         "raster",   "adapter",  NULL};
 
 static bool read_budget(sl_settings *settings, const cJSON *item, sl_error *error) {
     static const sl_unit percent[] = {{"%", 0.01}, {NULL, 0}};
@@ -51,6 +66,24 @@ static bool read_budget(sl_settings *settings, const cJSON *item, sl_error *erro
                      "share of the scene such as \"25%%\", or a multiple of the peak demand such "
                      "as \"1.5x\"",
                      sl_json_quote(item).text);
+}
+
+static bool read_jobs(sl_settings *settings, const cJSON *json, bool async, sl_error *error) {
+    sl_value values[JOB_PARAM_COUNT];
+    if (!sl_params_read_group(job_params, NULL, json, "jobs", values, settings->resolved, error)) {
+        return false;
+    }
+    settings->jobs =
+        (sl_job_settings){async,
+                          async ? values[DEADLINE].number / 1000 : INFINITY,
+                          values[TURN].number * M_PI / 180,
+                          values[MOVE].number,
+                          (uint32_t)((uint64_t)values[BATCH].integer / sizeof(uint32_t)),
+                          values[DELAY].number / 1000,
+                          values[JOB_JITTER].number / 1000,
+                          values[PER_MILLION].number / 1e9,
+                          (uint64_t)values[JOB_SEED].integer};
+    return true;
 }
 
 static bool read_background(sl_settings *settings, const cJSON *item, sl_error *error) {
@@ -133,6 +166,7 @@ static bool read_settings(sl_settings *settings, const cJSON *json, const char *
         !read_budget(settings, sl_json_get(json, "budget"), error) ||
         !sl_params_read(params, json, values, settings->resolved, error) ||
         !sl_params_read_group(link_params, NULL, json, "link", link, settings->resolved, error) ||
+        !read_jobs(settings, json, values[PIPELINE].integer == 1, error) ||
         !read_background(settings, sl_json_get(json, "background"), error)) {
         return false;
     }

@@ -18,6 +18,15 @@ typedef struct sl_link {
     uint64_t seed;
 } sl_link;
 
+typedef struct sl_job_settings {
+    bool async;
+    double deadline_s; /* INFINITY without `async` */
+    double turn_rad, move_share;
+    uint32_t batch_slots;
+    double delay_s, jitter_s, s_per_splat;
+    uint64_t seed;
+} sl_job_settings;
+
 typedef enum sl_budget_unit { SL_IN_BYTES, SL_IN_SCENES, SL_IN_PEAK_DEMANDS } sl_budget_unit;
 
 enum { SL_MAX_LISTED_ADAPTERS = 16 };
@@ -35,6 +44,7 @@ struct sl_settings {
     uint64_t max_splats;
     double revisit_s;
     sl_link link;
+    sl_job_settings jobs;
     bool wall_clock;
     uint32_t threads;
     float background[3];

@@ -101,7 +101,7 @@ static uint32_t judge_boxes(const sl_cull_request *request, sl_page_verdict *ver
         const uint32_t bits = test_box(&test, eye, &infos[page].bounds);
         if ((bits & ALL_PLANES) == ALL_PLANES) {
             verdicts[count].page = page;
-            verdicts[count].count = (uint16_t)infos[page].count;
+            verdicts[count].count = infos[page].count;
             verdicts[count++].straddled = (uint8_t)(~bits >> 8 & ALL_PLANES);
         }
     }

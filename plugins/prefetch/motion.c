@@ -48,7 +48,7 @@ typedef struct motion {
 
 static bool find_motion(const sl_view *now, const sl_view *before, motion *found) {
     const double step_s = now->time_s - before->time_s;
-    if (now->epoch == before->epoch || step_s <= 0) {
+    if (step_s <= 0) {
         return false;
     }
     for (uint32_t i = 0; i < 3; i++) {
@@ -58,7 +58,9 @@ static bool find_motion(const sl_view *now, const sl_view *before, motion *found
     const float angle = atan2f(glm_vec3_norm(found->axis),
                                glm_vec3_dot((float *)before->forward, (float *)now->forward));
     found->rad_per_s = angle / (float)step_s;
-    return angle < CUT_RAD;
+    const double *velocity = found->velocity;
+    return angle < CUT_RAD &&
+           (angle > 0 || velocity[0] != 0 || velocity[1] != 0 || velocity[2] != 0);
 }
 
 static sl_camera camera_ahead(const sl_view *now, motion *moving, double step_s, uint32_t step) {

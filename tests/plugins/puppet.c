@@ -46,6 +46,21 @@ static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t 
     return of(self)->prefetch.choose(of(self), request, tiles, urgent_count);
 }
 
+static bool upload(void *self, const sl_upload_request *request, sl_upload_result *result,
+                   sl_error *error) {
+    return of(self)->raster.upload(of(self), request, result, error);
+}
+
+static bool draw(void *self, const sl_draw_request *request, sl_error *error) {
+    return of(self)->raster.draw(of(self), request, error);
+}
+
+static bool read_picture(void *self, uint8_t *rgb, sl_error *error) {
+    (void)self;
+    (void)rgb;
+    return SL_FAIL(error, "makes no picture");
+}
+
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
     plugin *self = sl_allocate(host, sizeof *self, error);
     if (self) {
@@ -62,7 +77,9 @@ static const union {
     sl_adapter adapter;
     sl_culling culling;
     sl_prefetch prefetch;
+    sl_raster raster;
 } vtables[] = {[SL_PREFETCH].prefetch = {choose},
+               [SL_RASTER].raster = {NULL, upload, draw, read_picture},
                [SL_CULLING].culling = {cull},
                [SL_ADAPTER].adapter = {claim, open_scene, load, cancel, release}};
 

@@ -158,7 +158,7 @@ test_pool test_pool_make(const test_splats *scene, test_random *random) {
             }
             sl_page_put(page, index, &packed, scene->sh_degree);
         }
-        info[made.pages[i]] = (sl_page_info){sl_page_bounds(page, counts[i]), counts[i]};
+        info[made.pages[i]] = (sl_page_info){sl_page_bounds(page, counts[i]), (uint16_t)counts[i]};
     }
     return made;
 }

@@ -28,11 +28,15 @@
     X(corrupt)                                                                                     \
     X(evicted)                                                                                     \
     X(reloaded)                                                                                    \
+    X(jobs)                                                                                        \
     X(culls)                                                                                       \
     X(sorts)                                                                                       \
+    X(commits)                                                                                     \
     X(dropped_batches)                                                                             \
     X(reused_frames)                                                                               \
     X(proxy_frames)                                                                                \
+    X(thinned_frames)                                                                              \
+    X(longest_reuse_ms)                                                                            \
     X(stale_commits)                                                                               \
     X(startup_frames)                                                                              \
     X(blank_frames)                                                                                \

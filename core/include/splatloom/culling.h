@@ -6,7 +6,7 @@
 #include <splatloom/view.h>
 
 typedef struct sl_cull_request {
-    const sl_view *view;
+    const sl_view *view; /* in the async pipeline, wider than the one that is drawn */
     const sl_pool *pool;
     const uint32_t *pages; /* by tile id, and within a tile by index */
     uint32_t page_count;
@@ -15,7 +15,8 @@ typedef struct sl_cull_request {
 typedef struct sl_culling {
     /* Writes the visible slots in the order of `pages`, which is what breaks ties in depth, and
      * sets *count. `slots` has room for page_count * SL_PAGE_SPLATS. Keeping too many costs time;
-     * dropping one that shows changes the picture. sl_view_keeps is a safe test. */
+     * dropping one that shows changes the picture. sl_view_keeps is a safe test. In the async
+     * pipeline, it is called on the job thread. */
     bool (*cull)(void *self, const sl_cull_request *request, uint32_t *slots, uint32_t *count,
                  sl_error *error);
 } sl_culling;

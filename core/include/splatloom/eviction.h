@@ -7,7 +7,7 @@
 #include <splatloom/view.h>
 
 /* A tile that is resident and not pinned. Only when the cold ones together were not enough do
- * further calls offer those kept for a revisit, then those of the last frame's list, and then
+ * further calls offer those kept for a revisit, then those that a list still has, and then
  * those that stand in for the very tiles that need their room. */
 typedef struct sl_candidate {
     uint32_t tile;
@@ -27,7 +27,9 @@ typedef struct sl_eviction_request {
 
 /* Fill in `score` or `choose`, not both. */
 typedef struct sl_eviction {
-    /* Optional. Every event since the last call, in order; always called before a decision. */
+    /* Optional. Every event since the last call, in order; always called before a decision. A
+     * policy that joins a running session first gets an event for each tile that is wanted or
+     * resident. */
     void (*observe)(void *self, const sl_event *events, uint32_t count);
 
     /* Writes a score for each candidate. The highest goes first, and of equals the lowest id. */

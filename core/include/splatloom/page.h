@@ -43,7 +43,8 @@ typedef struct sl_bounds {
 
 typedef struct sl_page_info {
     sl_bounds bounds;
-    uint32_t count; /* splats in use, from index 0; the rest of the page is junk */
+    uint16_t count; /* splats in use, from index 0; the rest of the page is junk */
+    uint16_t level; /* of detail: how many finer ones lie below its tile */
 } sl_page_info;
 
 /* Read-only. Only the pages or slots that a call names may be read, and only during the call. */

@@ -18,11 +18,12 @@ typedef struct sl_sort_request {
 } sl_sort_request;
 
 typedef struct sl_sorting {
-    /* Writes all `count` slots, nearest first. Equals keep the order that they came in. */
+    /* Writes all `count` slots, nearest first. Equals keep the order that they came in. In the
+     * async pipeline, it is called on the job thread. */
     bool (*sort)(void *self, const sl_sort_request *request, uint32_t *sorted, sl_error *error);
 
     /* Optional. The camera changes that void an order; without it, both do. A change in the
-     * visible set or in the view's anchor always does. */
+     * visible set or in the view's anchor always does. It is asked once. */
     uint32_t (*voided_by)(void *self);
 } sl_sorting;
 

@@ -8,7 +8,7 @@
 
 #include <splatloom/adapter.h>
 #include <splatloom/counters.h>
-#include <splatloom/view.h>
+#include <splatloom/raster.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -121,9 +121,29 @@ SL_EXPORT const char *sl_stage_name(sl_stage stage);
 
 typedef struct sl_frame {
     sl_camera camera;
-    double time_s;     /* the session's only clock; it must not run backwards */
-    bool skip_drawing; /* do everything else */
+    double time_s;       /* the session's only clock; it must not run backwards */
+    bool skip_drawing;   /* do everything else */
+    bool skip_unchanged; /* the same, but only if the picture would be the last one again */
+    sl_shading shading;
+    const sl_camera
+        *observer; /* NULL, or from where to sort and draw what `camera` selects and culls */
 } sl_frame;
+
+typedef enum sl_frame_state {
+    SL_FRAME_STABLE, /* the list is one for this epoch */
+    SL_FRAME_REUSED, /* it is late, and the last one stands in */
+    SL_FRAME_PROXY   /* it is late, and the proxy stands in */
+} sl_frame_state;
+
+SL_EXPORT const char *sl_frame_state_name(sl_frame_state state);
+
+enum { SL_MAX_DROPS = 4 };
+
+/* A list that was never shown. */
+typedef struct sl_drop {
+    uint64_t epoch;     /* that it was made for */
+    const char *reason; /* "epoch", "viewport", "hidden", "hole", "plugin" or "failed" */
+} sl_drop;
 
 /* reserved + resident + releasing never exceeds the budget. */
 typedef struct sl_ledger {
@@ -146,15 +166,29 @@ typedef struct sl_frame_report {
     uint64_t smallest_budget_bytes; /* when unsatisfiable, what would do, */
     uint64_t smallest_max_splats;   /* with at least this max_splats */
     uint32_t wanted_tiles, prefetch_tiles, resident_tiles;
+    uint32_t drawn_tiles;
     uint32_t stand_in_tiles;   /* drawn in place of wanted ones */
     uint32_t loading_tiles;    /* wanted, or needed to stand in, and still to come */
     uint32_t unloadable_tiles; /* wanted, but missing or corrupt, or every try has failed */
     bool has_hole;             /* some part of the view has no tile at all */
-    uint32_t splats;           /* in the list */
     sl_ledger ledger;
+
+    sl_frame_state frame_state;
+    uint32_t splats;     /* in the list */
+    uint32_t stride;     /* above 1, the list was thinned to one splat in this many */
+    uint64_t list_epoch; /* that it was made for; 0 for the proxy */
+    double reused_ms;    /* since it was last current */
+    bool is_final; /* no job is out, and none would better it with these tiles and this camera */
+    sl_drop drops[SL_MAX_DROPS]; /* since the last frame */
+    uint32_t drop_count;
+
     bool drawn;
-    double stage_ms[SL_STAGE_COUNT]; /* measured; NAN where the stage did not run */
-    const sl_event *events;          /* since the last frame; valid until the session's next call */
+    /* Measured, or NAN. A job's stages are given by the frame that first finds it ended. For the
+     * draw, the frame and the last two, see sl_session_figures. */
+    double stage_ms[SL_STAGE_COUNT];
+    double overdraw, coverage; /* as in sl_draw_figures */
+
+    const sl_event *events; /* since the last frame; valid until the session's next call */
     uint32_t event_count;
 } sl_frame_report;
 
@@ -171,19 +205,50 @@ SL_EXPORT sl_session *sl_session_create(sl_scene *scene, const sl_settings *sett
                                         uint64_t peak_demand_bytes, sl_error *error);
 SL_EXPORT void sl_session_destroy(sl_session *session);
 
-/* Plans, loads, culls, sorts and draws. After a failure the last good list stays active. */
+/* Plans, loads, culls, sorts and draws. If culling, sorting or an upload fails, the active list
+ * stays as it was, and the frame is still drawn and reported. Further frames may follow any
+ * failure. */
 SL_EXPORT bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_report *report,
                                 sl_error *error);
 
+/* A GPU tells what a draw cost only later. This fills in the report of one of the last 16 frames
+ * drawn, and returns false if that is still to come, which it never is with `wait`. */
+SL_EXPORT bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait);
+
 /* The last picture drawn: width * height RGB bytes, top row first. */
 SL_EXPORT bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error);
+
+/* The same as a GL texture, bottom row first, or 0 if the raster offers none. */
+SL_EXPORT uint32_t sl_session_texture(const sl_session *session);
+
+typedef enum sl_tile_status {
+    SL_TILE_ABSENT,
+    SL_TILE_LOST,    /* missing or corrupt, or every try has failed */
+    SL_TILE_MISSING, /* wanted, and waiting for room or its turn */
+    SL_TILE_LOADING,
+    SL_TILE_CACHED,     /* resident, and free to be evicted */
+    SL_TILE_PREFETCHED, /* resident, and named by the prefetch plugin */
+    SL_TILE_PINNED,     /* resident and wanted, but not drawn */
+    SL_TILE_STAND_IN,   /* drawn in place of wanted tiles */
+    SL_TILE_DRAWN,
+    SL_TILE_STATUS_COUNT
+} sl_tile_status;
+
+/* As of the last frame. */
+SL_EXPORT sl_tile_status sl_session_tile(const sl_session *session, uint32_t tile);
+
+/* Replaces the plugin of a kind, other than the adapter, by the one that `settings` choose. Those
+ * must outlive its use, and the pool keeps its tiles. After a failure the old plugin goes on. */
+SL_EXPORT bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings *settings,
+                                     sl_error *error);
 
 /* A larger budget holds at once. Selection follows a smaller one from the next frame, and it comes
  * into force as loads end and lists let go of their pages, which go back to the system. */
 SL_EXPORT bool sl_session_set_budget(sl_session *session, uint64_t budget_bytes, sl_error *error);
 
-/* Pausing stops prefetch and sheds the tiles that are not on screen, now and in any frames that
- * follow. Resuming starts a new epoch, with no memory of the camera's motion. */
+/* For a window that is hidden. Pausing voids the jobs that are out, stops prefetch and sheds the
+ * tiles that are not on screen, now and in any frames that follow. Resuming starts a new epoch,
+ * with no memory of the camera's motion. */
 SL_EXPORT void sl_session_pause(sl_session *session);
 SL_EXPORT void sl_session_resume(sl_session *session);
 
@@ -191,13 +256,14 @@ SL_EXPORT void sl_session_resume(sl_session *session);
  * The budget and the counters go on, and the plugins start afresh. A failure closes the session. */
 SL_EXPORT bool sl_session_set_scene(sl_session *session, sl_scene *scene, sl_error *error);
 
-/* Ends all loads and gives back every lease, which settles leaked_leases. No frame may follow. */
+/* Ends all jobs and loads and gives back every lease, which settles leaked_leases. No frame may
+ * follow. */
 SL_EXPORT void sl_session_close(sl_session *session);
 
 SL_EXPORT sl_summary sl_session_summary(const sl_session *session);
 SL_EXPORT const sl_instance *sl_session_instance(const sl_session *session, sl_kind kind);
 
-/* JSON with every default filled in and the budget in bytes. Lives as long as the session. */
+/* JSON with every default filled in and the budget in bytes. Lives until a plugin is replaced. */
 SL_EXPORT const char *sl_session_settings(const sl_session *session);
 
 /* False, with the rule that was broken, if the counters show that a contract did not hold. */

@@ -36,7 +36,7 @@ typedef struct sl_view {
     float focal_px;
     sl_plane planes[SL_PLANES]; /* near, left, right, bottom, top, far */
     double time_s;
-    uint64_t epoch;             /* grows when the camera changes */
+    uint64_t epoch;             /* grows when the camera outruns the list that was last begun */
     uint64_t viewport_revision; /* grows when its size changes */
 } sl_view;
 

@@ -1,0 +1,133 @@
+#include "canvas.h"
+
+#include "base/stopwatch.h"
+#include "instance.h"
+#include "job.h"
+
+static const sl_raster *raster_of(const sl_canvas *canvas) {
+    return canvas->raster->plugin->vtable;
+}
+
+/* Takes in the figures of the first `count` draws. False if they are not all there yet. */
+static bool hear(sl_canvas *canvas, uint64_t count, bool wait) {
+    for (; canvas->told_count < count; canvas->told_count++) {
+        sl_draw_figures *figures = &canvas->draws[canvas->told_count % SL_KEPT_DRAWS].figures;
+        if (raster_of(canvas)->figures &&
+            !raster_of(canvas)->figures(canvas->raster->self, wait, figures) && !wait) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool sl_canvas_attach(sl_canvas *canvas, const sl_residency *residency, const sl_instance *raster,
+                      sl_error *error) {
+    const sl_raster *vtable = raster->plugin->vtable;
+    canvas->residency = residency;
+    if (vtable->prepare &&
+        !vtable->prepare(raster->self, &residency->pages.pool, sl_unexplained(error))) {
+        return sl_instance_blame(raster, error);
+    }
+    hear(canvas, canvas->draw_count, true);
+    canvas->raster = raster;
+    canvas->has_picture = false;
+    canvas->lacks_pages = true;
+    return true;
+}
+
+void sl_canvas_free(sl_canvas *canvas) {
+    if (canvas->residency) {
+        sl_memory_put(canvas->residency->memory, canvas->new_pages.items);
+    }
+}
+
+static bool upload(sl_canvas *canvas, const sl_upload_request *request, sl_frame_report *report,
+                   sl_error *error) {
+    if (!raster_of(canvas)->upload || request->page_count + request->batch_count == 0) {
+        return true;
+    }
+    sl_upload_result result = {0};
+    const double start_ms = sl_now_ms();
+    if (!raster_of(canvas)->upload(canvas->raster->self, request, &result, sl_unexplained(error))) {
+        return sl_instance_blame(canvas->raster, error);
+    }
+    double *upload_ms = &report->stage_ms[SL_STAGE_UPLOAD];
+    *upload_ms = fmax(*upload_ms, 0) + sl_now_ms() - start_ms;
+    canvas->residency->counters->uploaded_bytes += result.uploaded_bytes;
+    canvas->gpu_bytes = result.gpu_bytes > canvas->gpu_bytes ? result.gpu_bytes : canvas->gpu_bytes;
+    return true;
+}
+
+bool sl_canvas_upload_pages(sl_canvas *canvas, sl_frame_report *report, sl_error *error) {
+    const sl_residency *residency = canvas->residency;
+    sl_array *pages = &canvas->new_pages;
+    /* Pages left from an earlier frame may have changed hands since. */
+    const sl_tile_list *tiles = canvas->lacks_pages ? &residency->resident : &residency->admitted;
+    pages->count = 0;
+    canvas->lacks_pages =
+        !sl_residency_list_pages(residency, tiles, pages, error) ||
+        !upload(canvas, &(sl_upload_request){&residency->pages.pool, pages->items, pages->count},
+                report, error);
+    return !canvas->lacks_pages;
+}
+
+bool sl_canvas_upload_batch(sl_canvas *canvas, sl_list list, uint32_t first, uint32_t count,
+                            sl_frame_report *report, sl_error *error) {
+    const sl_upload_request request = {&canvas->residency->pages.pool, NULL, 0, list, first, count};
+    return upload(canvas, &request, report, error);
+}
+
+bool sl_canvas_draw(sl_canvas *canvas, const sl_frame *frame, const sl_view *view, sl_shown shown,
+                    double before_ms, sl_frame_report *report, sl_error *error) {
+    const sl_residency *residency = canvas->residency;
+    const bool is_unchanged = canvas->has_picture && canvas->version == shown.version &&
+                              canvas->shading == frame->shading &&
+                              sl_same_camera(&canvas->camera, &view->camera);
+    if (frame->skip_drawing || (frame->skip_unchanged && is_unchanged)) {
+        return true;
+    }
+    if (!raster_of(canvas)->draw) {
+        report->stage_ms[SL_STAGE_FRAME] = before_ms;
+        return true;
+    }
+    if (canvas->draw_count - canvas->told_count == SL_DRAWS_IN_FLIGHT) {
+        hear(canvas, canvas->told_count + 1, true);
+    }
+    sl_draw_request request = {view, &residency->pages.pool, shown.list,
+                               sl_thinned_scale(shown.stride), .shading = frame->shading};
+    memcpy(request.background, residency->settings->background, sizeof request.background);
+    const double start_ms = sl_now_ms();
+    canvas->has_picture =
+        raster_of(canvas)->draw(canvas->raster->self, &request, sl_unexplained(error));
+    if (!canvas->has_picture) {
+        return sl_instance_blame(canvas->raster, error);
+    }
+    const double draw_ms = raster_of(canvas)->figures ? NAN : sl_now_ms() - start_ms;
+    canvas->draws[canvas->draw_count++ % SL_KEPT_DRAWS] =
+        (sl_kept_draw){report->frame, before_ms, {draw_ms, NAN, NAN}};
+    canvas->version = shown.version;
+    canvas->camera = view->camera;
+    canvas->shading = frame->shading;
+    residency->counters->drawn_frames++;
+    report->drawn = true;
+    sl_canvas_figures(canvas, report, false);
+    return true;
+}
+
+bool sl_canvas_figures(sl_canvas *canvas, sl_frame_report *report, bool wait) {
+    for (uint64_t count = canvas->draw_count;
+         report->drawn && count > 0 && canvas->draw_count - count < SL_KEPT_DRAWS; count--) {
+        const sl_kept_draw *draw = &canvas->draws[(count - 1) % SL_KEPT_DRAWS];
+        if (draw->frame == report->frame) {
+            if (!hear(canvas, count, wait)) {
+                return false;
+            }
+            report->stage_ms[SL_STAGE_DRAW] = draw->figures.draw_ms;
+            report->stage_ms[SL_STAGE_FRAME] = draw->before_ms + draw->figures.draw_ms;
+            report->overdraw = draw->figures.overdraw;
+            report->coverage = draw->figures.coverage;
+            break;
+        }
+    }
+    return true;
+}
