@@ -19,11 +19,16 @@ find_package(Threads REQUIRED)
 pkg_check_modules(CGLM REQUIRED cglm)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(EGL REQUIRED IMPORTED_TARGET egl)
+pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3>=3.3)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 find_program(GLAD glad REQUIRED)
+find_file(SPLATLOOM_FONT DejaVuSansMono.ttf REQUIRED PATHS /usr/share/fonts /usr/local/share/fonts
+          PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-mono-fonts TTF
+          DOC "The viewer's font: any TrueType file with one width")
 
 # Only cglm's inline functions are used, so its library is not linked.
 add_library(sl_cglm INTERFACE)

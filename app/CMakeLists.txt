@@ -4,8 +4,15 @@ add_library(sl_app STATIC
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_headless PkgConfig::PNG resolv)
 sl_embed(sl_app ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
 
-add_executable(sl_command main.c cmd_info.c cmd_pack.c cmd_plugin.c cmd_render.c cmd_run.c)
-target_link_libraries(sl_command PRIVATE sl_app sl_formats)
+add_library(sl_viewer STATIC
+  view/controls.c view/map.c view/overlay.c view/painter.c view/pane.c view/recorder.c view/rig.c
+  view/viewer.c view/window.c)
+target_link_libraries(sl_viewer PUBLIC sl_app sl_gpu PkgConfig::GLFW PkgConfig::STB)
+target_compile_definitions(sl_viewer PRIVATE SL_FONT_PATH="${SPLATLOOM_FONT}")
+sl_embed(sl_viewer ${PROJECT_SOURCE_DIR}/shaders/painter.vert ${PROJECT_SOURCE_DIR}/shaders/painter.frag)
+
+add_executable(sl_command main.c cmd_info.c cmd_pack.c cmd_plugin.c cmd_render.c cmd_run.c cmd_view.c)
+target_link_libraries(sl_command PRIVATE sl_viewer sl_formats)
 add_dependencies(sl_command sl_plugins)
 set_target_properties(sl_command PROPERTIES OUTPUT_NAME splatloom
                                             INSTALL_RPATH "$ORIGIN/${SL_BIN_TO_LIB}")

@@ -30,6 +30,7 @@ void sl_camera_overview(const sl_scene_info *scene, sl_camera *camera);
 
 /* keyframes.c */
 bool sl_keyframes_load(sl_camera_path *path, const char *file, sl_error *error);
+void sl_keyframes_write(const sl_camera_path *path, FILE *out);
 double sl_keyframes_duration_s(const sl_camera_path *path);
 void sl_keyframes_pose(const sl_camera_path *path, double progress, sl_camera *camera);
 

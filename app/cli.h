@@ -26,6 +26,7 @@ typedef struct sl_arguments {
 typedef struct sl_app {
     sl_context *context;
     sl_headless gl;
+    sl_hooks window; /* a command with a window sets these, and gets GL and progress through them */
 } sl_app;
 
 typedef struct sl_command {
@@ -37,8 +38,8 @@ typedef struct sl_command {
     bool (*run)(sl_app *app, const sl_arguments *arguments, sl_error *error);
 } sl_command;
 
-extern const sl_command sl_run_command, sl_render_command, sl_info_command, sl_pack_command,
-    sl_plugin_command;
+extern const sl_command sl_run_command, sl_view_command, sl_render_command, sl_info_command,
+    sl_pack_command, sl_plugin_command;
 
 #define SL_SET_OPTION                                                                              \
     { "set", "KEY=VALUE", "change a setting: a dotted key, and a JSON value or bare string" }

@@ -3,9 +3,7 @@
 #include "app/summary.h"
 #include "base/file.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { SCENE, OUT };
 static const sl_option options[] = {
@@ -15,14 +13,12 @@ static const sl_option options[] = {
     {0},
 };
 
-/* The first of results/NAME, results/NAME-2, ... that is free, so that no result is overwritten. */
 static void choose_folder(const char *config, char folder[PATH_MAX]) {
     const char *name = sl_path_name(config);
-    const int length = (int)(strlen(name) - (sl_text_ends_with(name, ".json") ? 5 : 0));
-    (void)snprintf(folder, PATH_MAX, "results/%.*s", length, name);
-    for (uint32_t number = 2; access(folder, F_OK) == 0; number++) {
-        (void)snprintf(folder, PATH_MAX, "results/%.*s-%u", length, name, number);
-    }
+    char stem[NAME_MAX + 1];
+    (void)snprintf(stem, sizeof stem, "%.*s",
+                   (int)(strlen(name) - (sl_text_ends_with(name, ".json") ? 5 : 0)), name);
+    sl_output_name("results", stem, "", folder);
 }
 
 /* Moves each run's JSON into the whole. */

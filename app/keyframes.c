@@ -72,6 +72,24 @@ bool sl_keyframes_load(sl_camera_path *path, const char *file, sl_error *error) 
     return ok;
 }
 
+static void write_point(const char *before, const char *key, const double point[3], FILE *out) {
+    (void)fprintf(out, "%s\"%s\": [%.17g, %.17g, %.17g]", before, key, point[0], point[1],
+                  point[2]);
+}
+
+void sl_keyframes_write(const sl_camera_path *path, FILE *out) {
+    write_point("{\n  ", "up", path->up, out);
+    (void)fputs(",\n  \"keyframes\": [", out);
+    for (uint32_t i = 0; i < path->keyframe_count; i++) {
+        const sl_keyframe *keyframe = &path->keyframes[i];
+        (void)fprintf(out, "%s\n    {\"t\": %.6f", i > 0 ? "," : "", keyframe->time_s);
+        write_point(", ", "eye", keyframe->eye, out);
+        write_point(", ", "target", keyframe->target, out);
+        (void)fputc('}', out);
+    }
+    (void)fputs("\n  ]\n}\n", out);
+}
+
 double sl_keyframes_duration_s(const sl_camera_path *path) {
     return path->keyframes[path->keyframe_count - 1].time_s - path->keyframes[0].time_s;
 }

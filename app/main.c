@@ -4,8 +4,13 @@
 #include <getopt.h>
 #include <signal.h>
 
-static const sl_command *const commands[] = {&sl_run_command,  &sl_render_command, &sl_info_command,
-                                             &sl_pack_command, &sl_plugin_command, NULL};
+static const sl_command *const commands[] = {&sl_run_command,
+                                             &sl_view_command,
+                                             &sl_render_command,
+                                             &sl_info_command,
+                                             &sl_pack_command,
+                                             &sl_plugin_command,
+                                             NULL};
 
 static void print_overview(FILE *out) {
     (void)fputs("splatloom streams and draws Gaussian splat scenes within a memory budget, and "
@@ -106,8 +111,18 @@ static void log_hook(void *user, const char *plugin, const char *message) {
 }
 
 static void progress_hook(void *user, const char *work, double fraction) {
-    (void)user;
-    sl_progress(work, fraction);
+    const sl_hooks *window = &((const sl_app *)user)->window;
+    if (window->progress) {
+        window->progress(window->user, work, fraction);
+    } else {
+        sl_progress(work, fraction);
+    }
+}
+
+static sl_gl_loader gl_hook(void *user, sl_error *error) {
+    sl_app *app = user;
+    return app->window.gl ? app->window.gl(app->window.user, error)
+                          : sl_headless_acquire(&app->gl, error);
 }
 
 static bool execute(const sl_command *command, int argc, char **argv, sl_error *error) {
@@ -121,7 +136,7 @@ static bool execute(const sl_command *command, int argc, char **argv, sl_error *
         return true;
     }
     sl_app app = {0};
-    const sl_hooks hooks = {&app.gl, log_hook, progress_hook, sl_headless_acquire};
+    const sl_hooks hooks = {&app, log_hook, progress_hook, gl_hook};
     app.context = sl_context_create(&hooks, error);
     const bool ok = app.context && command->run(&app, &arguments, error);
     sl_progress_clear();

@@ -1,7 +1,5 @@
 #include "app/metrics.h"
 
-#include "base/units.h"
-
 #include <math.h>
 
 const sl_metric_row sl_metric_rows[] = {
@@ -75,11 +73,15 @@ bool sl_metric_is_shown(const sl_metric_row *row, sl_group group) {
     return false;
 }
 
-static void format_value(sl_metric_unit unit, double value, char *text, size_t size) {
+sl_label sl_metric_label(sl_metric_unit unit, double value) {
+    sl_label label = {"-"};
+    char *const text = label.text;
+    const size_t size = sizeof label.text;
     if (isnan(value)) {
-        (void)snprintf(text, size, "-");
-    } else if (unit == SL_BYTES) {
-        (void)snprintf(text, size, "%s", sl_bytes_label(value).text);
+        return label;
+    }
+    if (unit == SL_BYTES) {
+        label = sl_bytes_label(value);
     } else if (unit == SL_MS) {
         (void)snprintf(text, size, "%.*f ms", (value < 100) + (value < 10) + (value < 1), value);
     } else if (unit == SL_DB) {
@@ -91,6 +93,7 @@ static void format_value(sl_metric_unit unit, double value, char *text, size_t s
     } else {
         (void)snprintf(text, size, "%.*f", unit == SL_INDEX ? 4 : 0, value);
     }
+    return label;
 }
 
 sl_metric_text sl_metric_format(const sl_metric_row *row, const cJSON *run, const cJSON *baseline) {
@@ -98,7 +101,7 @@ sl_metric_text sl_metric_format(const sl_metric_row *row, const cJSON *run, cons
     const double value = sl_result_number(run, row->key);
     const double before = sl_result_number(baseline, row->key);
     const double change = value - before;
-    format_value(row->unit, value, text.value, sizeof text.value);
+    (void)snprintf(text.value, sizeof text.value, "%s", sl_metric_label(row->unit, value).text);
     if (run == baseline || isnan(change)) {
         return text;
     }

@@ -3,6 +3,7 @@
 #define SL_APP_METRICS_H
 
 #include "base/json.h"
+#include "base/units.h"
 
 typedef enum sl_metric_unit {
     SL_COUNT,
@@ -36,6 +37,8 @@ typedef struct sl_group {
 } sl_group;
 
 bool sl_metric_is_shown(const sl_metric_row *row, sl_group group);
+
+sl_label sl_metric_label(sl_metric_unit unit, double value); /* "-" for NAN */
 
 typedef struct sl_metric_text {
     char value[40];

@@ -4,7 +4,6 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -33,6 +32,13 @@ void sl_buffer_free(sl_buffer *buffer) {
     }
     free(buffer->data);
     *buffer = (sl_buffer){0};
+}
+
+void sl_output_name(const char *folder, const char *stem, const char *ending, char path[PATH_MAX]) {
+    (void)snprintf(path, PATH_MAX, "%s/%s%s", folder, stem, ending);
+    for (uint32_t number = 2; access(path, F_OK) == 0; number++) {
+        (void)snprintf(path, PATH_MAX, "%s/%s-%u%s", folder, stem, number, ending);
+    }
 }
 
 bool sl_output_check(const char *folder, sl_error *error) {

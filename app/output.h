@@ -2,6 +2,7 @@
 #ifndef SL_APP_OUTPUT_H
 #define SL_APP_OUTPUT_H
 
+#include <limits.h>
 #include <splatloom/error.h>
 #include <stdint.h>
 
@@ -25,6 +26,10 @@ typedef struct sl_output {
     const char *name;
     const sl_buffer *contents;
 } sl_output;
+
+/* The first of FOLDER/STEM, FOLDER/STEM-2, ... with this ending that is free, so that nothing is
+ * overwritten. */
+void sl_output_name(const char *folder, const char *stem, const char *ending, char path[PATH_MAX]);
 
 /* Says before the work, and without making anything, whether sl_output_write could succeed. */
 bool sl_output_check(const char *folder, sl_error *error);

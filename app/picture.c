@@ -11,9 +11,11 @@
 
 bool sl_picture_read(sl_picture *picture, sl_session *session, const sl_camera *camera,
                      sl_error *error) {
-    free(picture->rgb);
-    *picture = (sl_picture){malloc((size_t)camera->width * camera->height * 3), camera->width,
-                            camera->height};
+    if (!picture->rgb || picture->width != camera->width || picture->height != camera->height) {
+        free(picture->rgb);
+        *picture = (sl_picture){malloc((size_t)camera->width * camera->height * 3), camera->width,
+                                camera->height};
+    }
     return picture->rgb ? sl_session_read(session, picture->rgb, error) : SL_NO_MEMORY(error);
 }
 

@@ -60,10 +60,8 @@ static uint32_t judged_frame(const run *job, uint32_t index) {
 
 static bool start(sl_runner *runner, run *job, sl_error *error) {
     const sl_setup *setup = job->setup;
-    const sl_scene_info *scene = sl_scene_describe(runner->scene);
-    job->cameras = calloc(setup->frames, sizeof *job->cameras);
     job->rows = calloc(WAITING_ROWS, sizeof *job->rows);
-    bool allocated = job->cameras && job->rows;
+    bool allocated = job->rows != NULL;
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         job->measures.stage_ms[stage] = calloc(setup->frames, sizeof(double));
         allocated = allocated && job->measures.stage_ms[stage];
@@ -71,12 +69,8 @@ static bool start(sl_runner *runner, run *job, sl_error *error) {
     if (!allocated) {
         return SL_NO_MEMORY(error);
     }
-    for (uint32_t frame = 0; frame < setup->frames; frame++) {
-        job->cameras[frame] = sl_setup_lens(setup, scene);
-        sl_camera_path_pose(&setup->path, scene, frame, setup->frames, &job->cameras[frame]);
-    }
-    if (!sl_scene_peak_demand(runner->scene, setup->settings, job->cameras, setup->frames,
-                              &job->measures.peak_demand_bytes, error)) {
+    job->cameras = sl_setup_cameras(setup, runner->scene, &job->measures.peak_demand_bytes, error);
+    if (!job->cameras) {
         return false;
     }
     job->session =

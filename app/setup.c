@@ -4,6 +4,7 @@
 #include "base/vec3d.h"
 
 #include <splatloom/splat.h>
+#include <stdlib.h>
 
 #define MAX_FRAMES 10000000
 
@@ -148,4 +149,21 @@ sl_camera sl_setup_lens(const sl_setup *setup, const sl_scene_info *scene) {
                sizeof lens.up);
     }
     return lens;
+}
+
+sl_camera *sl_setup_cameras(const sl_setup *setup, const sl_scene *scene,
+                            uint64_t *peak_demand_bytes, sl_error *error) {
+    const sl_scene_info *info = sl_scene_describe(scene);
+    sl_camera *cameras = calloc(setup->frames, sizeof *cameras);
+    for (uint32_t frame = 0; cameras && frame < setup->frames; frame++) {
+        cameras[frame] = sl_setup_lens(setup, info);
+        sl_camera_path_pose(&setup->path, info, frame, setup->frames, &cameras[frame]);
+    }
+    if (!(cameras || SL_NO_MEMORY(error)) ||
+        !sl_scene_peak_demand(scene, setup->settings, cameras, setup->frames, peak_demand_bytes,
+                              error)) {
+        free(cameras);
+        return NULL;
+    }
+    return cameras;
 }

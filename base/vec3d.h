@@ -38,4 +38,16 @@ static inline uint32_t sl_smallest_axis(const double v[3]) {
     return fabs(v[2]) < fabs(v[first]) ? 2 : first;
 }
 
+/* The unit vector to the right of a unit `forward`. Looking along `up`, any is as good as another.
+ */
+static inline void sl_right_of(const double forward[3], const double up[3], double right[3]) {
+    sl_cross(forward, up, right);
+    if (sl_normalize(right) < 1e-9) {
+        double other[3] = {0, 0, 0};
+        other[sl_smallest_axis(forward)] = 1;
+        sl_cross(forward, other, right);
+        sl_normalize(right);
+    }
+}
+
 #endif

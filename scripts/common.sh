@@ -5,7 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What building and running need, by their names in Debian 12.
 build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libegl-dev
-    libegl-mesa0 libgl1-mesa-dri libpng-dev libwebp-dev libxxhash-dev libzip-dev)
+    libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libpng-dev libstb-dev libwebp-dev
+    libxxhash-dev libzip-dev fonts-dejavu-core)
 
 # install_missing PACKAGE...
 install_missing() {

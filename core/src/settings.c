@@ -223,3 +223,11 @@ void sl_settings_destroy(sl_settings *settings) {
     cJSON_Delete(settings->resolved);
     free(settings);
 }
+
+const sl_plugin *sl_settings_plugin(const sl_settings *settings, sl_kind kind) {
+    return settings->choices[kind].plugin;
+}
+
+bool sl_settings_need_peak_demand(const sl_settings *settings) {
+    return settings->budget_unit == SL_IN_PEAK_DEMANDS;
+}

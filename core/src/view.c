@@ -46,14 +46,7 @@ static bool find_axes(const sl_camera *camera, double right[3], double up[3], do
     if (sl_normalize(forward) == 0 || sl_normalize(up) == 0) {
         return SL_REFUSE(error, "camera: the target must differ from the eye, and up from 0,0,0");
     }
-    sl_cross(forward, up, right);
-    if (sl_normalize(right) < 1e-9) {
-        /* Looking straight up or down, any roll is as good as another. */
-        double other[3] = {0, 0, 0};
-        other[sl_smallest_axis(forward)] = 1;
-        sl_cross(forward, other, right);
-        sl_normalize(right);
-    }
+    sl_right_of(forward, up, right);
     sl_cross(right, forward, up);
     return true;
 }

@@ -54,6 +54,12 @@ SL_EXPORT sl_settings *sl_settings_parse(sl_context *context, const char *json,
                                          const char *const *own_keys, sl_error *error);
 SL_EXPORT void sl_settings_destroy(sl_settings *settings);
 
+/* The plugin that they choose, or NULL. */
+SL_EXPORT const sl_plugin *sl_settings_plugin(const sl_settings *settings, sl_kind kind);
+
+/* True for a budget such as "1.5x". */
+SL_EXPORT bool sl_settings_need_peak_demand(const sl_settings *settings);
+
 /* ---- Instance: one plugin on its own, for tests and benchmarks ---- */
 
 typedef struct sl_instance {

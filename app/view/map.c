@@ -1,0 +1,204 @@
+/* Drawings of what a policy does: the tiles from above, and a frozen frustum from outside. */
+#include "app/view/rig.h"
+#include "app/view/viewer.h"
+#include "base/vec3d.h"
+
+#define EVICTED_COLOUR 0xff4545ffU
+
+/* How much more than the scene's focus the map shows. */
+#define MARGIN 1.2
+
+/* In the order of painting, so that what matters most is on top. */
+static const struct {
+    const char *name;
+    sl_tile_status status;
+    uint32_t colour;
+} kinds[] = {
+    {"pinned", SL_TILE_PINNED, 0xd8d8d8ff},         {"cached", SL_TILE_CACHED, 0x5b7fa6ff},
+    {"prefetched", SL_TILE_PREFETCHED, 0xb07cffff}, {"stand-in", SL_TILE_STAND_IN, 0x2ad4d4ff},
+    {"drawn", SL_TILE_DRAWN, 0x52d273ff},           {"waiting", SL_TILE_MISSING, 0xff8a3dff},
+    {"loading", SL_TILE_LOADING, 0xffe14dff},       {"lost", SL_TILE_LOST, 0xff4dd2ff}};
+
+enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
+
+/* Two of the scene's axes, as the screen's right and down. */
+typedef struct plan {
+    uint32_t axes[2];
+    double middle[2]; /* from the scene's origin */
+    double px_per_unit[2];
+    sl_box box;
+} plan;
+
+/* The longer way runs across. It stands to the left of `legend`. */
+static plan make_plan(const sl_viewer *viewer, const sl_pane *pane, sl_box legend) {
+    const sl_scene_info *scene = sl_scene_describe(pane->scene);
+    const double *up = viewer->camera.up;
+    uint32_t vertical = fabs(up[1]) > fabs(up[0]);
+    vertical = fabs(up[2]) > fabs(up[vertical]) ? 2 : vertical;
+    double extent[3];
+    sl_add_scaled(scene->focus_max, -1, scene->focus_min, extent);
+    const uint32_t turned = extent[(vertical + 2) % 3] > extent[(vertical + 1) % 3];
+    plan map = {{(vertical + 1 + turned) % 3, (vertical + 2 - turned) % 3}};
+    const double least = sl_viewer_scene_size(viewer) / 10;
+    const double spans[2] = {MARGIN * fmax(extent[map.axes[0]], least),
+                             MARGIN * fmax(extent[map.axes[1]], least)};
+    const double scale = fmin(
+        fmin(0.6 * pane->box.height, legend.x - pane->box.x - sl_painter_gap(viewer->painter)) /
+            spans[0],
+        fmax(0.3 * pane->box.height, legend.height) / spans[1]);
+    const float width = roundf((float)(scale * spans[0]));
+    const float height = fmaxf(legend.height, roundf((float)(scale * spans[1])));
+    map.box = (sl_box){legend.x - width, legend.y + legend.height - height, width, height};
+    for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t axis = map.axes[i];
+        map.middle[i] = scene->focus_min[axis] + extent[axis] / 2 - scene->origin[axis];
+    }
+    map.px_per_unit[0] = scale;
+    map.px_per_unit[1] = (up[vertical] > 0) == !turned ? -scale : scale;
+    return map;
+}
+
+/* What lies outside the map is held to its edge. */
+static void place(const plan *map, const float point[3], float px[2]) {
+    const float corner[2] = {map->box.x, map->box.y};
+    const float size[2] = {map->box.width, map->box.height};
+    for (uint32_t i = 0; i < 2; i++) {
+        const double from_middle = (point[map->axes[i]] - map->middle[i]) * map->px_per_unit[i];
+        px[i] = corner[i] + (float)round(fmin(fmax(size[i] / 2 + from_middle, 0), size[i]));
+    }
+}
+
+static void paint_tile(sl_painter *painter, const plan *map, const sl_tile *tile, uint32_t colour,
+                       uint32_t fill_alpha) {
+    float a[2];
+    float b[2];
+    place(map, tile->bounds.min, a);
+    place(map, tile->bounds.max, b);
+    const sl_box box = {fminf(a[0], b[0]), fminf(a[1], b[1]), fabsf(a[0] - b[0]),
+                        fabsf(a[1] - b[1])};
+    sl_paint_box(painter, box, (colour & ~0xffU) | fill_alpha);
+    sl_paint_outline(painter, box, colour);
+}
+
+static bool view_of(const sl_pane *pane, const sl_camera *pose, sl_view *view) {
+    const sl_camera camera = sl_pane_camera(pane, pose);
+    return sl_view_make(&camera, sl_scene_describe(pane->scene)->origin, view, &(sl_error){0});
+}
+
+/* The edges of the view, at half its height. */
+static void paint_camera(sl_painter *painter, const plan *map, const sl_view *view,
+                         uint32_t colour) {
+    float eye[2];
+    place(map, view->eye, eye);
+    for (int32_t side = -1; side <= 1; side += 2) {
+        float end[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            const uint32_t axis = map->axes[i];
+            const float ray =
+                view->forward[axis] + (float)side * view->tan_half_fov[0] * view->right[axis];
+            end[i] = eye[i] + (map->px_per_unit[i] < 0 ? -ray : ray) * 5 * sl_painter_gap(painter);
+        }
+        sl_paint_line(painter, eye, end, colour);
+    }
+    const float half = 3 * sl_painter_unit(painter);
+    sl_paint_box(painter, (sl_box){eye[0] - half, eye[1] - half, 2 * half, 2 * half}, colour);
+}
+
+void sl_map_paint(const sl_viewer *viewer, const sl_pane *pane) {
+    const sl_scene_info *scene = sl_scene_describe(pane->scene);
+    sl_painter *painter = viewer->painter;
+    uint32_t counts[SL_TILE_STATUS_COUNT] = {0};
+    for (uint32_t id = 0; id < scene->tile_count; id++) {
+        counts[sl_session_tile(pane->session, id)]++;
+    }
+    sl_panel legend;
+    legend.count = 0;
+    for (uint32_t i = 0; i < KIND_COUNT; i++) {
+        sl_panel_add(&legend, SL_WHITE, kinds[i].colour, "%-10s%5u", kinds[i].name,
+                     counts[kinds[i].status]);
+    }
+    sl_panel_add(&legend, SL_WHITE, EVICTED_COLOUR, "just evicted");
+    const plan map = make_plan(viewer, pane, sl_paint_panel(painter, &legend, pane->box, 1, 1));
+    sl_paint_clip(painter, map.box);
+    sl_paint_box(painter, map.box, SL_BACKDROP);
+    for (uint32_t i = 0; i < KIND_COUNT; i++) {
+        for (uint32_t id = 0; counts[kinds[i].status] > 0 && id < scene->tile_count; id++) {
+            if (sl_session_tile(pane->session, id) == kinds[i].status) {
+                paint_tile(painter, &map, &scene->tiles[id], kinds[i].colour, i == 0 ? 0 : 0x48);
+            }
+        }
+    }
+    for (uint64_t i = 0; i < pane->eviction_count && i < SL_KEPT_EVICTIONS; i++) {
+        const uint32_t id = pane->evictions[i].tile;
+        if (sl_session_tile(pane->session, id) == SL_TILE_ABSENT) {
+            paint_tile(painter, &map, &scene->tiles[id], EVICTED_COLOUR, 0);
+        }
+    }
+    sl_view view;
+    if (viewer->is_frozen && view_of(pane, &viewer->frozen, &view)) {
+        paint_camera(painter, &map, &view, SL_AMBER);
+    }
+    if (view_of(pane, &viewer->camera, &view)) {
+        paint_camera(painter, &map, &view, SL_WHITE);
+    }
+}
+
+/* A line between two points in the pool's coordinates, cut to the view. */
+static void paint_edge(sl_painter *painter, sl_box box, const sl_view *view, const float a[3],
+                       const float b[3]) {
+    float from_eye[2][3];
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        from_eye[0][axis] = a[axis] - view->eye[axis];
+        from_eye[1][axis] = b[axis] - view->eye[axis];
+    }
+    float kept[2] = {0, 1};
+    for (const sl_plane *plane = view->planes; plane < view->planes + SL_PLANES - 1; plane++) {
+        const float reach[2] = {sl_plane_reach(plane, from_eye[0], 0),
+                                sl_plane_reach(plane, from_eye[1], 0)};
+        if (reach[0] < 0 && reach[1] < 0) {
+            return;
+        }
+        kept[0] = reach[0] < 0 ? fmaxf(kept[0], reach[0] / (reach[0] - reach[1])) : kept[0];
+        kept[1] = reach[1] < 0 ? fminf(kept[1], reach[0] / (reach[0] - reach[1])) : kept[1];
+    }
+    float px[2][2];
+    for (uint32_t end = 0; end < 2; end++) {
+        float seen[3] = {0, 0, 0};
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            const float at =
+                from_eye[0][axis] + kept[end] * (from_eye[1][axis] - from_eye[0][axis]);
+            seen[0] += at * view->right[axis];
+            seen[1] += at * view->up[axis];
+            seen[2] += at * view->forward[axis];
+        }
+        px[end][0] = box.x + box.width / 2 + view->focal_px * seen[0] / seen[2];
+        px[end][1] = box.y + box.height / 2 - view->focal_px * seen[1] / seen[2];
+    }
+    if (kept[0] < kept[1]) {
+        sl_paint_line(painter, px[0], px[1], SL_AMBER);
+    }
+}
+
+void sl_frustum_paint(const sl_viewer *viewer, const sl_pane *pane) {
+    sl_view frozen;
+    sl_view view;
+    if (!view_of(pane, &viewer->frozen, &frozen) || !view_of(pane, &viewer->camera, &view)) {
+        return;
+    }
+    const float depth = (float)fmin(
+        frozen.camera.far, fmax(sl_viewer_scene_size(viewer) / 5, sl_rig_distance(&frozen.camera)));
+    float corners[4][3];
+    for (uint32_t i = 0; i < 4; i++) {
+        const float x = i == 1 || i == 2 ? frozen.tan_half_fov[0] : -frozen.tan_half_fov[0];
+        const float y = i < 2 ? frozen.tan_half_fov[1] : -frozen.tan_half_fov[1];
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            corners[i][axis] =
+                frozen.eye[axis] +
+                depth * (frozen.forward[axis] + x * frozen.right[axis] + y * frozen.up[axis]);
+        }
+    }
+    for (uint32_t i = 0; i < 4; i++) {
+        paint_edge(viewer->painter, pane->box, &view, frozen.eye, corners[i]);
+        paint_edge(viewer->painter, pane->box, &view, corners[i], corners[(i + 1) % 4]);
+    }
+}

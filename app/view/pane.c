@@ -1,0 +1,245 @@
+#include "app/view/pane.h"
+
+#include "app/config.h"
+
+#include <stdlib.h>
+
+static bool draws(const sl_plugin *raster) { return ((const sl_raster *)raster->vtable)->draw; }
+
+static bool read_setup(sl_setup *setup, sl_context *context, const cJSON *config, sl_error *error) {
+    cJSON *copy = cJSON_Duplicate(config, true);
+    return copy ? sl_setup_read(setup, context, copy, error) : SL_NO_MEMORY(error);
+}
+
+bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, const cJSON *config,
+                  const char *source, sl_error *error) {
+    *pane =
+        (sl_pane){plan, .config = cJSON_Duplicate(config, true), .overdraw = NAN, .coverage = NAN};
+    for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
+        pane->stage_ms[stage] = NAN;
+    }
+    if (!(sl_json_put(pane->config, "scene", cJSON_CreateString(source)) || SL_NO_MEMORY(error)) ||
+        !read_setup(&pane->setup, context, pane->config, error)) {
+        return false;
+    }
+    const sl_setup *setup = &pane->setup;
+    pane->scene = sl_scene_open(setup->settings, source, false, error);
+    if (!pane->scene) {
+        return false;
+    }
+    uint64_t demand_bytes = 0;
+    if (sl_settings_need_peak_demand(setup->settings)) {
+        sl_camera *cameras = sl_setup_cameras(setup, pane->scene, &demand_bytes, error);
+        if (!cameras) {
+            return false;
+        }
+        free(cameras);
+    }
+    pane->session = sl_session_create(pane->scene, setup->settings, demand_bytes, error);
+    const sl_plugin *raster =
+        pane->session ? sl_session_instance(pane->session, SL_RASTER)->plugin : NULL;
+    return raster && (draws(raster) ||
+                      SL_REFUSE(error, "raster: \"%s\" draws nothing, and view needs a picture",
+                                raster->name));
+}
+
+void sl_pane_close(sl_pane *pane, const GladGLContext *gl) {
+    sl_session_destroy(pane->session);
+    sl_scene_destroy(pane->scene);
+    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
+        sl_setup_free(&pane->swapped[kind]);
+    }
+    sl_setup_free(&pane->setup);
+    cJSON_Delete(pane->config);
+    free(pane->picture.rgb);
+    if (pane->copy) {
+        gl->DeleteTextures(1, &pane->copy);
+    }
+    *pane = (sl_pane){0};
+}
+
+static bool can_serve(const sl_pane *pane, const sl_plugin *plugin) {
+    return plugin->kind == SL_RASTER ? draws(plugin)
+           : plugin->kind == SL_ADAPTER
+               ? ((const sl_adapter *)plugin->vtable)->claim(pane->setup.scene) > 0
+               : true;
+}
+
+/* The variant's own plugin comes back with its parameters. */
+static cJSON *choice_of(const sl_pane *pane, const sl_plugin_file *file) {
+    const sl_kind kind = file->plugin->kind;
+    const sl_setup *own = &pane->plan->setup;
+    return sl_settings_plugin(own->settings, kind) == file->plugin
+               ? cJSON_Duplicate(sl_json_get(own->config, sl_kind_name(kind)), true)
+               : cJSON_CreateString(file->path);
+}
+
+/* Owns `config`. */
+static bool swap_plugin(sl_pane *pane, sl_context *context, sl_kind kind, cJSON *config,
+                        sl_error *error) {
+    sl_setup setup = {0};
+    if (!read_setup(&setup, context, config, error) ||
+        !sl_session_set_plugin(pane->session, kind, setup.settings, error)) {
+        sl_setup_free(&setup);
+        cJSON_Delete(config);
+        return false;
+    }
+    sl_setup_free(&pane->swapped[kind]);
+    pane->swapped[kind] = setup;
+    cJSON_Delete(pane->config);
+    pane->config = config;
+    pane->texture = kind == SL_RASTER ? 0 : pane->texture;
+    return true;
+}
+
+static bool use_plugin(sl_pane *pane, sl_context *context, const GladGLContext *gl,
+                       const sl_plugin_file *file, sl_error *error) {
+    const sl_kind kind = file->plugin->kind;
+    cJSON *config = cJSON_Duplicate(pane->config, true);
+    if (!sl_json_put(config, sl_kind_name(kind), choice_of(pane, file))) {
+        cJSON_Delete(config);
+        return SL_NO_MEMORY(error);
+    }
+    if (kind != SL_ADAPTER) {
+        return swap_plugin(pane, context, kind, config, error);
+    }
+    sl_pane fresh;
+    const bool ok = sl_pane_open(&fresh, context, pane->plan, config, pane->setup.scene, error);
+    cJSON_Delete(config);
+    sl_pane_close(ok ? pane : &fresh, gl);
+    if (ok) {
+        *pane = fresh;
+    }
+    return ok;
+}
+
+bool sl_pane_next_plugin(sl_pane *pane, sl_context *context, const GladGLContext *gl, sl_kind kind,
+                         sl_error *error) {
+    const sl_plugin *current = sl_session_instance(pane->session, kind)->plugin;
+    sl_plugin_file file;
+    uint32_t count = 0;
+    uint32_t at = 0;
+    for (; sl_context_plugin(context, count, &file); count++) {
+        at = file.plugin == current ? count : at;
+    }
+    sl_error_set(error, SL_FAILED, "%s: there is no other plugin for this scene than \"%s\"",
+                 sl_kind_name(kind), current->name);
+    /* One that cannot start is passed over, or it would block the way to the rest. */
+    for (uint32_t step = 1; step < count; step++) {
+        sl_context_plugin(context, (at + step) % count, &file);
+        if (file.plugin && file.plugin != current && file.plugin->kind == kind &&
+            can_serve(pane, file.plugin)) {
+            if (use_plugin(pane, context, gl, &file, error)) {
+                return true;
+            }
+            sl_note("%s", error->message);
+        }
+    }
+    return false;
+}
+
+static void keep_figures(sl_pane *pane, const sl_frame_report *report) {
+    for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
+        pane->stage_ms[stage] =
+            isnan(report->stage_ms[stage]) ? pane->stage_ms[stage] : report->stage_ms[stage];
+    }
+    if (report->drawn) {
+        pane->splats = report->splats;
+        pane->overdraw = report->overdraw;
+        pane->coverage = report->coverage;
+    }
+}
+
+/* While the GPU is behind, the figures of some frames are passed over, but never the last one's. */
+static void gather_figures(sl_pane *pane) {
+    sl_frame_report *awaited = pane->awaited;
+    if (sl_session_figures(pane->session, &pane->report, false)) {
+        keep_figures(pane, &pane->report);
+        pane->awaited_count = pane->report.drawn ? 0 : pane->awaited_count;
+    } else {
+        awaited[pane->awaited_count > 0] = pane->report;
+        pane->awaited_count += pane->awaited_count < 2;
+    }
+    while (pane->awaited_count > 0 && sl_session_figures(pane->session, &awaited[0], false)) {
+        keep_figures(pane, &awaited[0]);
+        awaited[0] = awaited[1];
+        pane->awaited_count--;
+    }
+}
+
+static void keep_history(sl_pane *pane) {
+    const sl_frame_report *report = &pane->report;
+    for (uint32_t i = 0; i < report->event_count; i++) {
+        if (report->events[i].type == SL_EVENT_EVICTED) {
+            pane->evictions[pane->eviction_count++ % SL_KEPT_EVICTIONS] = report->events[i];
+        }
+    }
+    for (uint32_t i = 0; i < report->drop_count; i++) {
+        pane->drops[pane->drop_count++ % SL_KEPT_DROPS] = report->drops[i];
+    }
+}
+
+static bool fetch_picture(sl_pane *pane, const GladGLContext *gl, const sl_camera *camera,
+                          sl_error *error) {
+    pane->texture = sl_session_texture(pane->session);
+    if (pane->texture) {
+        free(pane->picture.rgb);
+        pane->picture = (sl_picture){NULL, camera->width, camera->height};
+        return true;
+    }
+    if (!sl_picture_read(&pane->picture, pane->session, camera, error)) {
+        return false;
+    }
+    if (!pane->copy) {
+        gl->GenTextures(1, &pane->copy);
+    }
+    gl->BindTexture(GL_TEXTURE_2D, pane->copy);
+    gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGB8, (GLsizei)camera->width, (GLsizei)camera->height, 0,
+                   GL_RGB, GL_UNSIGNED_BYTE, pane->picture.rgb);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    pane->texture = pane->copy;
+    return true;
+}
+
+sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose) {
+    sl_camera camera = *pose;
+    camera.fov_deg = pane->setup.lens.fov_deg;
+    camera.near = pane->setup.lens.near;
+    camera.far = pane->setup.lens.far;
+    camera.width = (uint32_t)pane->box.width;
+    camera.height = (uint32_t)pane->box.height;
+    return camera;
+}
+
+bool sl_pane_step(sl_pane *pane, const GladGLContext *gl, sl_frame frame, sl_error *error) {
+    const sl_camera observer =
+        sl_pane_camera(pane, frame.observer ? frame.observer : &frame.camera);
+    frame.camera = sl_pane_camera(pane, &frame.camera);
+    frame.observer = frame.observer ? &observer : NULL;
+    sl_frame_report report = {0};
+    pane->has_failed = !sl_session_frame(pane->session, &frame, &report, error);
+    if (report.frame == 0) {
+        return false;
+    }
+    pane->report = report;
+    keep_history(pane);
+    gather_figures(pane);
+    /* A draw that failed may have taken the raster's texture with it. */
+    pane->texture = pane->texture == pane->copy ? pane->copy : sl_session_texture(pane->session);
+    return (!report.drawn || fetch_picture(pane, gl, &observer, error)) && !pane->has_failed;
+}
+
+bool sl_pane_is_sharpening(const sl_pane *pane) {
+    const sl_frame_report *report = &pane->report;
+    return !pane->has_failed &&
+           (report->loading_tiles > 0 || report->frame_state != SL_FRAME_STABLE);
+}
+
+bool sl_pane_is_busy(const sl_pane *pane) {
+    const sl_frame_report *report = &pane->report;
+    return !pane->has_failed &&
+           (report->loading_tiles > 0 || !report->is_final || report->event_count > 0 ||
+            report->ledger.reserved_bytes + report->ledger.releasing_bytes > 0 ||
+            pane->awaited_count > 0);
+}

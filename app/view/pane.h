@@ -1,0 +1,57 @@
+/* One variant on one scene, with its own budget: a window, or half of one. */
+#ifndef SL_VIEW_PANE_H
+#define SL_VIEW_PANE_H
+
+#include "app/experiment.h"
+#include "app/picture.h"
+#include "app/view/painter.h"
+
+enum { SL_KEPT_EVICTIONS = 32, SL_KEPT_DROPS = 6 };
+
+typedef struct sl_pane {
+    const sl_run_plan *plan;
+    sl_setup setup;               /* that it was opened with */
+    sl_setup swapped[SL_ADAPTER]; /* by kind: that of a plugin chosen since, or zeroes */
+    cJSON *config;                /* with those plugins */
+    sl_scene *scene;
+    sl_session *session;
+
+    sl_frame_report report; /* of the last frame; its events are gone */
+    bool has_failed;
+    sl_frame_report
+        awaited[2]; /* the oldest and the latest frame whose figures are still to come */
+    uint32_t awaited_count;
+    double stage_ms[SL_STAGE_COUNT], overdraw, coverage; /* the latest that were measured */
+    uint32_t splats;
+    sl_event evictions[SL_KEPT_EVICTIONS]; /* rings */
+    sl_drop drops[SL_KEPT_DROPS];
+    uint64_t eviction_count, drop_count;
+
+    sl_box box;         /* in the window */
+    GLuint texture;     /* with its picture, or 0 before the first */
+    sl_picture picture; /* its size and, for a raster without a texture, its pixels, */
+    GLuint copy;        /* which are copied here */
+} sl_pane;
+
+/* Opens `source` with a variant's config, or one made from that. Close it after a
+ * failure too. Closing accepts zeroes, and leaves them. */
+bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, const cJSON *config,
+                  const char *source, sl_error *error);
+void sl_pane_close(sl_pane *pane, const GladGLContext *gl);
+
+/* Goes on to the next plugin of a kind that can serve the scene and the window. For an adapter,
+ * that opens the scene again. After a failure, the pane is as it was. */
+bool sl_pane_next_plugin(sl_pane *pane, sl_context *context, const GladGLContext *gl, sl_kind kind,
+                         sl_error *error);
+
+/* A pose with the variant's lens and the size of the pane's box. */
+sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose);
+
+/* One frame, whose cameras are such poses. */
+bool sl_pane_step(sl_pane *pane, const GladGLContext *gl, sl_frame frame, sl_error *error);
+
+/* Whether the picture is about to get better, and whether anything at all is under way. */
+bool sl_pane_is_sharpening(const sl_pane *pane);
+bool sl_pane_is_busy(const sl_pane *pane);
+
+#endif

@@ -1,0 +1,255 @@
+#include "app/view/viewer.h"
+
+#include "base/file.h"
+#include "base/stopwatch.h"
+#include "base/vec3d.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#define MESSAGE_S 4.0
+#define FRAME_S (1.0 / 60)
+#define LONGEST_STEP_S 0.25
+
+/* While only loads are under way, how often they are looked at and their figures painted. */
+#define POLL_S 0.004
+#define REPAINT_S 0.1
+
+/* Prefetch may find room once the tiles kept for a revisit have had their time. */
+#define LINGER_S 0.5
+
+/* How often a lost tile's retry, or a signal that should end a recording, is looked for. */
+#define WAKE_S 0.25
+
+/* Where drawing is slow, this share of its time is first given to the loads and the job, which
+ * would otherwise advance by one round a picture. A scene's first picture is given a fixed time. */
+#define CATCH_UP_SHARE 0.25
+#define FIRST_PICTURE_MS 200.0
+
+static volatile sig_atomic_t interrupted;
+
+static void on_signal(int number) { interrupted = number; }
+
+sl_gl_loader sl_viewer_gl(void *user, sl_error *error) {
+    (void)error;
+    glfwMakeContextCurrent(((sl_viewer *)user)->window.handle);
+    return glfwGetProcAddress;
+}
+
+void sl_viewer_say(sl_viewer *viewer, bool lasting, const char *format, ...) {
+    char text[SL_LINE_BYTES];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (lasting && (strcmp(text, viewer->message) != 0)) {
+        sl_note("%s", text);
+    }
+    memcpy(viewer->message, text, sizeof text);
+    viewer->message_end_s = glfwGetTime() + (lasting ? 2 * MESSAGE_S : MESSAGE_S);
+}
+
+sl_pane *sl_viewer_pane(sl_viewer *viewer) {
+    const sl_window *window = &viewer->window;
+    return &viewer->panes[viewer->pane_count > 1 && 2 * window->pointer_px[0] >= window->width];
+}
+
+double sl_viewer_scene_size(const sl_viewer *viewer) {
+    const sl_scene_info *scene = sl_scene_describe(viewer->panes[0].scene);
+    double diagonal[3];
+    sl_add_scaled(scene->focus_max, -1, scene->focus_min, diagonal);
+    return fmax(sl_normalize(diagonal), 10 * viewer->panes[0].setup.lens.near);
+}
+
+/* Both halves have one width, so that they have one camera. */
+static void place_panes(sl_viewer *viewer) {
+    const uint32_t whole = viewer->window.width;
+    const uint32_t width = viewer->pane_count > 1 ? whole / 2 : whole;
+    for (uint32_t i = 0; i < viewer->pane_count; i++) {
+        viewer->panes[i].box =
+            (sl_box){(float)(i * (whole - width)), 0, (float)width, (float)viewer->window.height};
+    }
+}
+
+static void paint(sl_viewer *viewer) {
+    const sl_window *window = &viewer->window;
+    sl_painter_begin(viewer->painter, window->width, window->height, window->scale);
+    for (const sl_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        if (pane->texture) {
+            sl_paint_picture(
+                viewer->painter, pane->texture, pane->texture == pane->copy,
+                (sl_box){pane->box.x, 0, (float)pane->picture.width, (float)pane->picture.height});
+        }
+    }
+    sl_overlay_paint(viewer);
+    sl_painter_end(viewer->painter);
+    if (viewer->wants_screenshot) {
+        char path[PATH_MAX];
+        sl_error error;
+        const bool ok = sl_screenshot_save(window, viewer->folder, path, &error);
+        sl_viewer_say(viewer, true, "%s%s", ok ? "saved " : "", ok ? path : error.message);
+        viewer->wants_screenshot = false;
+        viewer->window.input.happened = true;
+    }
+    glfwSwapBuffers(window->handle);
+    viewer->painted_s = glfwGetTime();
+}
+
+static void set_title(sl_viewer *viewer, const char *source, bool is_working) {
+    char title[sizeof viewer->title];
+    (void)snprintf(title, sizeof title, "%s%ssplatloom: %s", is_working ? "[working] " : "",
+                   viewer->recorder.path.keyframes ? "[recording] " : "", source);
+    if (strcmp(title, viewer->title) != 0) {
+        glfwSetWindowTitle(viewer->window.handle, memcpy(viewer->title, title, sizeof title));
+    }
+}
+
+void sl_viewer_progress(void *user, const char *work, double fraction) {
+    sl_viewer *viewer = user;
+    if (!viewer->is_opening || !pthread_equal(pthread_self(), viewer->thread) ||
+        glfwGetTime() - viewer->painted_s < REPAINT_S) {
+        return;
+    }
+    sl_window_wait(&viewer->window, 0);
+    /* Opening cannot be cancelled and may take minutes, but it leaves no file half written. */
+    if (glfwWindowShouldClose(viewer->window.handle) && !viewer->recorder.path.keyframes) {
+        _exit(SL_OK);
+    }
+    sl_viewer_say(viewer, false, "%s: %.0f%%", work, 100 * fraction);
+    paint(viewer);
+}
+
+bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *plan,
+                         const cJSON *config, const char *source, sl_error *error) {
+    set_title(viewer, source, true);
+    sl_viewer_say(viewer, false, "opening %s", source);
+    paint(viewer);
+    viewer->is_opening = true;
+    const bool ok = sl_pane_open(pane, viewer->context, plan, config, source, error);
+    viewer->is_opening = false;
+    *viewer->message = '\0';
+    if (!ok) {
+        sl_pane_close(pane, &viewer->window.gl);
+    }
+    return ok;
+}
+
+/* Returns whether anything was drawn. */
+static bool step_panes(sl_viewer *viewer, bool skip_drawing) {
+    bool drew = false;
+    for (sl_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        const sl_frame frame = {viewer->is_frozen ? viewer->frozen : viewer->camera,
+                                glfwGetTime(),
+                                skip_drawing,
+                                true,
+                                viewer->shading,
+                                viewer->is_frozen ? &viewer->camera : NULL};
+        sl_error error;
+        if (!sl_pane_step(pane, &viewer->window.gl, frame, &error)) {
+            sl_viewer_say(viewer, true, "%s", error.message);
+        }
+        drew |= pane->report.drawn || pane->has_failed;
+    }
+    return drew;
+}
+
+static bool any_pane(const sl_viewer *viewer, bool (*holds)(const sl_pane *)) {
+    return holds(&viewer->panes[0]) || (viewer->pane_count > 1 && holds(&viewer->panes[1]));
+}
+
+static bool has_lost_tiles(const sl_pane *pane) { return pane->report.unloadable_tiles > 0; }
+
+static void catch_up(sl_viewer *viewer) {
+    double allowed_ms = 0;
+    for (const sl_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        allowed_ms += pane->texture ? CATCH_UP_SHARE * fmax(pane->stage_ms[SL_STAGE_DRAW], 0)
+                                    : FIRST_PICTURE_MS;
+    }
+    const double end_ms = sl_now_ms() + allowed_ms;
+    while (end_ms - sl_now_ms() > 1000 * POLL_S) {
+        step_panes(viewer, true);
+        if (!any_pane(viewer, sl_pane_is_sharpening)) {
+            return;
+        }
+        sl_sleep_until(sl_now_ms() + 1);
+    }
+}
+
+static void follow_visibility(sl_viewer *viewer) {
+    if (viewer->is_paused != viewer->window.is_hidden) {
+        viewer->is_paused = viewer->window.is_hidden;
+        for (uint32_t i = 0; i < viewer->pane_count; i++) {
+            (viewer->is_paused ? sl_session_pause : sl_session_resume)(viewer->panes[i].session);
+        }
+    }
+}
+
+/* One turn of the loop. Returns how long the next may wait for the user. */
+static double advance(sl_viewer *viewer, double step_s) {
+    sl_input input;
+    sl_window_take_input(&viewer->window, &input);
+    const bool moved = sl_controls_apply(viewer, &input, step_s);
+    follow_visibility(viewer);
+    if (viewer->is_paused) {
+        return viewer->recorder.path.keyframes ? WAKE_S : INFINITY;
+    }
+    place_panes(viewer);
+    catch_up(viewer);
+    const bool drew = step_panes(viewer, false);
+    const double now_s = glfwGetTime();
+    const bool is_busy = moved || drew || any_pane(viewer, sl_pane_is_busy);
+    const bool was_working = viewer->is_working;
+    viewer->busy_s = is_busy ? now_s : viewer->busy_s;
+    viewer->is_working = now_s - viewer->busy_s < LINGER_S;
+    const bool message_ends = *viewer->message && now_s >= viewer->message_end_s;
+    if (message_ends) {
+        *viewer->message = '\0';
+    }
+    if (drew || input.happened || message_ends || was_working != viewer->is_working ||
+        (is_busy && now_s - viewer->painted_s > REPAINT_S)) {
+        paint(viewer);
+    }
+    set_title(viewer, viewer->panes[0].setup.scene, viewer->is_working);
+    const bool wakes = viewer->recorder.path.keyframes || any_pane(viewer, has_lost_tiles);
+    return fmin(moved || drew        ? 0
+                : is_busy            ? POLL_S
+                : viewer->is_working ? FRAME_S
+                : wakes              ? WAKE_S
+                                     : INFINITY,
+                *viewer->message ? viewer->message_end_s - now_s : INFINITY);
+}
+
+static void loop(sl_viewer *viewer) {
+    bool catches_signals = false;
+    for (double wait_s = 0; !glfwWindowShouldClose(viewer->window.handle) && !interrupted;) {
+        sl_window_wait(&viewer->window, wait_s);
+        const double now_s = glfwGetTime();
+        /* After a rest, a key has been held for a frame at the most. */
+        const double step_s = fmin(now_s - viewer->time_s, wait_s > 0 ? FRAME_S : LONGEST_STEP_S);
+        viewer->time_s = now_s;
+        wait_s = advance(viewer, step_s);
+        if (catches_signals != (viewer->recorder.path.keyframes != NULL)) {
+            catches_signals = !catches_signals;
+            (void)signal(SIGINT, catches_signals ? on_signal : SIG_DFL);
+            (void)signal(SIGTERM, catches_signals ? on_signal : SIG_DFL);
+        }
+    }
+}
+
+bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error) {
+    const sl_camera *lens = &viewer->experiment->runs[0].setup.lens;
+    bool ok = sl_window_open(&viewer->window, lens->width, lens->height, error);
+    viewer->painter = ok ? sl_painter_create(&viewer->window.gl, error) : NULL;
+    ok = viewer->painter && sl_controls_open_scene(viewer, source, error);
+    if (ok) {
+        loop(viewer);
+        ok = sl_controls_end_recording(viewer, error);
+    }
+    sl_camera_path_free(&viewer->recorder.path);
+    for (uint32_t i = 0; i < 2; i++) {
+        sl_pane_close(&viewer->panes[i], &viewer->window.gl);
+    }
+    sl_painter_destroy(viewer->painter);
+    sl_window_close(&viewer->window);
+    return ok;
+}

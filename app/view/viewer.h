@@ -1,0 +1,79 @@
+/* The viewer's state. viewer.c has its loop, controls.c what keys and the pointer do, overlay.c the
+ * text, and map.c the drawings of tiles and of the frustum. */
+#ifndef SL_VIEW_VIEWER_H
+#define SL_VIEW_VIEWER_H
+
+#include "app/view/pane.h"
+#include "app/view/recorder.h"
+
+#include <pthread.h>
+
+typedef enum sl_page_shown { SL_SUMMARY, SL_DIAGNOSTICS, SL_NO_PAGE, SL_PAGE_COUNT } sl_page_shown;
+
+/* Start it zeroed, but for the first four. */
+typedef struct sl_viewer {
+    sl_context *context;
+    const sl_experiment *experiment;
+    const char *folder; /* for what it saves */
+    pthread_t thread;
+
+    sl_window window;
+    sl_painter *painter;
+    sl_pane panes[2];
+    uint32_t pane_count;
+    sl_recorder recorder;
+
+    sl_camera camera; /* only its pose counts */
+    sl_camera frozen; /* what selects and culls, if is_frozen */
+    bool is_frozen, is_flying;
+    sl_shading shading;
+    sl_page_shown page;
+    bool shows_map, shows_help, wants_screenshot;
+    bool is_paused, is_opening, is_working;
+
+    double time_s;            /* since the window opened, as of this turn of the loop */
+    double painted_s, busy_s; /* when it last was */
+    char message[SL_LINE_BYTES];
+    double message_end_s;
+    char title[256];
+} sl_viewer;
+
+/* ---- viewer.c ---- */
+
+/* They fit sl_hooks, with the viewer as `user`. */
+sl_gl_loader sl_viewer_gl(void *user, sl_error *error);
+void sl_viewer_progress(void *user, const char *work, double fraction);
+
+/* Opens the window, and returns when the user closes it. */
+bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error);
+
+/* As sl_pane_open, with the window kept alive meanwhile. A pane that fails is closed. */
+bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *plan,
+                         const cJSON *config, const char *source, sl_error *error);
+
+/* The diagonal of the part of the scene that matters. */
+double sl_viewer_scene_size(const sl_viewer *viewer);
+
+/* Shown for a few seconds. `lasting` ones go to the terminal too. */
+SL_PRINTF(3, 4) void sl_viewer_say(sl_viewer *viewer, bool lasting, const char *format, ...);
+
+/* The one under the pointer, which keys act on. */
+sl_pane *sl_viewer_pane(sl_viewer *viewer);
+
+/* ---- controls.c ---- */
+
+/* Gives the panes, or at first makes them, another scene. After a failure they keep theirs. */
+bool sl_controls_open_scene(sl_viewer *viewer, const char *source, sl_error *error);
+
+/* `step_s` is how long keys count as held. Returns whether one of them is moving the camera. */
+bool sl_controls_apply(sl_viewer *viewer, const sl_input *input, double step_s);
+bool sl_controls_end_recording(sl_viewer *viewer, sl_error *error);
+void sl_controls_describe(sl_panel *help);
+
+/* ---- overlay.c and map.c ---- */
+
+void sl_overlay_paint(sl_viewer *viewer);
+void sl_map_paint(const sl_viewer *viewer, const sl_pane *pane);
+void sl_frustum_paint(const sl_viewer *viewer, const sl_pane *pane);
+
+#endif
