@@ -6,12 +6,26 @@
 #include <splatloom/sorting.h>
 #include <stdlib.h>
 
+enum { CANDIDATES = 9 };
+
 static bool find_pages(sl_array *pages, const sl_residency *residency, sl_error *error) {
     const sl_scene *scene = residency->scene;
     const bool is_pinned = scene->has_levels && residency->demand->state != SL_BUDGET_UNSATISFIABLE;
     const sl_tile_list base = {scene->base, scene->base_count};
     pages->count = 0;
     return sl_residency_list_pages(residency, is_pinned ? &base : &residency->drawn, pages, error);
+}
+
+/* The splat of middling size among the first few of `count`. One of a scene's rare large ones would
+ * be enlarged into a fog over all the rest. */
+static uint32_t choose_typical(const sl_pool *pool, uint32_t first, uint32_t count) {
+    uint64_t keys[CANDIDATES];
+    count = count < CANDIDATES ? count : CANDIDATES;
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = sl_key_of(sl_slot_radius(pool, first + i), first + i);
+    }
+    qsort(keys, count, sizeof *keys, sl_compare_u64);
+    return (uint32_t)keys[(count - 1) / 2];
 }
 
 static void sample(sl_proxy *proxy, const sl_pool *pool) {
@@ -24,7 +38,9 @@ static void sample(sl_proxy *proxy, const sl_pool *pool) {
     for (uint32_t i = 0, index = 0; i < proxy->pages.count; i++) {
         const uint32_t page = proxy->pages.items[i];
         for (; index < pool->info[page].count; index += proxy->stride) {
-            proxy->slots.items[proxy->slots.count++] = page * SL_PAGE_SPLATS + index;
+            const uint32_t left = pool->info[page].count - index;
+            proxy->slots.items[proxy->slots.count++] = choose_typical(
+                pool, page * SL_PAGE_SPLATS + index, left < proxy->stride ? left : proxy->stride);
         }
         index -= pool->info[page].count;
     }
@@ -57,12 +73,14 @@ bool sl_proxy_update(sl_proxy *proxy, const sl_residency *residency, const sl_vi
         return false;
     }
     /* After a frame without it, the same pages may hold other tiles. */
-    *changed = proxy->frame == 0 || proxy->frame + 1 < residency->frame ||
-               !sl_array_equals(&proxy->pages, &proxy->next_pages) ||
-               !sl_same_camera(&proxy->camera, &view->camera);
-    if (*changed) {
+    const bool has_other_splats = proxy->frame == 0 || proxy->frame + 1 < residency->frame ||
+                                  !sl_array_equals(&proxy->pages, &proxy->next_pages);
+    if (has_other_splats) {
         sl_array_swap(&proxy->pages, &proxy->next_pages);
         sample(proxy, &residency->pages.pool);
+    }
+    *changed = has_other_splats || !sl_same_camera(&proxy->camera, &view->camera);
+    if (*changed) {
         sort(proxy, &residency->pages.pool, view);
     }
     proxy->camera = view->camera;
