@@ -8,6 +8,10 @@ build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev lib
     libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libpng-dev libstb-dev libwebp-dev
     libxxhash-dev libzip-dev fonts-dejavu-core)
 
+# And the tests, which drive the viewer on a desktop of their own.
+# shellcheck disable=SC2034
+test_packages=(libcmocka-dev libx11-dev openbox xdotool xvfb)
+
 # install_missing PACKAGE...
 install_missing() {
     if ! command -v apt-get >/dev/null; then

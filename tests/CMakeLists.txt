@@ -1,4 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(X11 REQUIRED IMPORTED_TARGET x11)
 
 add_library(sl_test STATIC support/command.c support/reference.c support/row.c support/session.c
                            support/splats.c support/test.c)
@@ -29,7 +30,7 @@ endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
 foreach(name async bad_input camera_path culling formats frames levels lists loom page pipeline
-             points raster real_scenes residency run scenario simulation sog sorting)
+             points raster real_scenes residency run scenario simulation sog sorting view)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -39,3 +40,5 @@ endforeach()
 target_link_libraries(test_sog PRIVATE PkgConfig::WEBP PkgConfig::ZIP)
 target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
 target_link_libraries(test_frames PRIVATE sl_gpu)
+target_sources(test_view PRIVATE support/desktop.c)
+target_link_libraries(test_view PRIVATE PkgConfig::X11)

@@ -104,7 +104,7 @@ static bool next_plugin(sl_viewer *viewer, sl_kind kind, sl_error *error) {
     const bool ok = sl_pane_next_plugin(pane, viewer->context, &viewer->window.gl, kind, error);
     viewer->is_opening = false;
     if (ok) {
-        sl_viewer_say(viewer, false, "%s: %s", sl_kind_name(kind),
+        sl_viewer_say(viewer, true, "%s: %s %s", pane->plan->variant, sl_kind_name(kind),
                       sl_session_instance(pane->session, kind)->plugin->name);
     }
     return ok;

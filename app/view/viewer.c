@@ -7,7 +7,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define MESSAGE_S 4.0
+#define MESSAGE_S 2.0
+#define READ_PER_S 20.0 /* characters */
 #define FRAME_S (1.0 / 60)
 #define LONGEST_STEP_S 0.25
 
@@ -36,17 +37,19 @@ sl_gl_loader sl_viewer_gl(void *user, sl_error *error) {
     return glfwGetProcAddress;
 }
 
-void sl_viewer_say(sl_viewer *viewer, bool lasting, const char *format, ...) {
+void sl_viewer_say(sl_viewer *viewer, bool logged, const char *format, ...) {
     char text[SL_LINE_BYTES];
     va_list args;
     va_start(args, format);
     (void)vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    if (lasting && (strcmp(text, viewer->message) != 0)) {
+    const bool is_new = strcmp(text, viewer->message) != 0;
+    if (logged && is_new) {
         sl_note("%s", text);
     }
+    viewer->needs_paint |= is_new;
     memcpy(viewer->message, text, sizeof text);
-    viewer->message_end_s = glfwGetTime() + (lasting ? 2 * MESSAGE_S : MESSAGE_S);
+    viewer->message_end_s = glfwGetTime() + MESSAGE_S + (double)strlen(text) / READ_PER_S;
 }
 
 sl_pane *sl_viewer_pane(sl_viewer *viewer) {
@@ -83,13 +86,13 @@ static void paint(sl_viewer *viewer) {
     }
     sl_overlay_paint(viewer);
     sl_painter_end(viewer->painter);
+    viewer->needs_paint = false;
     if (viewer->wants_screenshot) {
         char path[PATH_MAX];
         sl_error error;
         const bool ok = sl_screenshot_save(window, viewer->folder, path, &error);
         sl_viewer_say(viewer, true, "%s%s", ok ? "saved " : "", ok ? path : error.message);
         viewer->wants_screenshot = false;
-        viewer->window.input.happened = true;
     }
     glfwSwapBuffers(window->handle);
     viewer->painted_s = glfwGetTime();
@@ -148,7 +151,7 @@ static bool step_panes(sl_viewer *viewer, bool skip_drawing) {
         if (!sl_pane_step(pane, &viewer->window.gl, frame, &error)) {
             sl_viewer_say(viewer, true, "%s", error.message);
         }
-        drew |= pane->report.drawn || pane->has_failed;
+        drew |= pane->report.drawn && !pane->has_failed;
     }
     return drew;
 }
@@ -201,21 +204,21 @@ static double advance(sl_viewer *viewer, double step_s) {
     const bool was_working = viewer->is_working;
     viewer->busy_s = is_busy ? now_s : viewer->busy_s;
     viewer->is_working = now_s - viewer->busy_s < LINGER_S;
-    const bool message_ends = *viewer->message && now_s >= viewer->message_end_s;
-    if (message_ends) {
+    if (*viewer->message && now_s >= viewer->message_end_s) {
         *viewer->message = '\0';
+        viewer->needs_paint = true;
     }
-    if (drew || input.happened || message_ends || was_working != viewer->is_working ||
+    if (drew || input.happened || viewer->needs_paint || was_working != viewer->is_working ||
         (is_busy && now_s - viewer->painted_s > REPAINT_S)) {
         paint(viewer);
     }
     set_title(viewer, viewer->panes[0].setup.scene, viewer->is_working);
     const bool wakes = viewer->recorder.path.keyframes || any_pane(viewer, has_lost_tiles);
-    return fmin(moved || drew        ? 0
-                : is_busy            ? POLL_S
-                : viewer->is_working ? FRAME_S
-                : wakes              ? WAKE_S
-                                     : INFINITY,
+    return fmin(moved || drew || viewer->needs_paint ? 0
+                : is_busy                            ? POLL_S
+                : viewer->is_working                 ? FRAME_S
+                : wakes                              ? WAKE_S
+                                                     : INFINITY,
                 *viewer->message ? viewer->message_end_s - now_s : INFINITY);
 }
 

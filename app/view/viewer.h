@@ -29,7 +29,7 @@ typedef struct sl_viewer {
     sl_shading shading;
     sl_page_shown page;
     bool shows_map, shows_help, wants_screenshot;
-    bool is_paused, is_opening, is_working;
+    bool is_paused, is_opening, is_working, needs_paint;
 
     double time_s;            /* since the window opened, as of this turn of the loop */
     double painted_s, busy_s; /* when it last was */
@@ -54,8 +54,8 @@ bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *pl
 /* The diagonal of the part of the scene that matters. */
 double sl_viewer_scene_size(const sl_viewer *viewer);
 
-/* Shown for a few seconds. `lasting` ones go to the terminal too. */
-SL_PRINTF(3, 4) void sl_viewer_say(sl_viewer *viewer, bool lasting, const char *format, ...);
+/* Shown for a few seconds. `logged` ones go to the terminal too. */
+SL_PRINTF(3, 4) void sl_viewer_say(sl_viewer *viewer, bool logged, const char *format, ...);
 
 /* The one under the pointer, which keys act on. */
 sl_pane *sl_viewer_pane(sl_viewer *viewer);
