@@ -112,6 +112,32 @@ TEST(threads_give_the_same_list_on_a_large_scene) {
     assert_in_range(cull_every_way(&made, &camera, 1).count, 100000, 3000000);
 }
 
+TEST(a_floor_drops_the_splats_that_add_less) {
+    test_splats scene = test_splats_random(&(test_random){3}, 5000, 0, (double[]){0, 0, 0}, 10);
+    const test_pool made = test_pool_make(&scene, &(test_random){3});
+    const sl_camera camera = test_camera((double[]){0, 0, 40}, (double[]){0, 0, 0});
+    sl_view view;
+    CHECK_OK(sl_view_make(&camera, scene.origin, &view, &test_error));
+    const sl_cull_request request = {&view, &made.pool, made.pages, made.page_count};
+    const list plain =
+        cull("'culling': {'plugin': 'cpu-scalar', 'min_contribution': 0.002}", &request);
+    assert_in_range(plain.count, 500, 4500);
+    for (uint32_t i = 0, next = 0; i < scene.count; i++) {
+        const bool is_kept = next < plain.count && plain.slots[next] == made.slots[i];
+        const double radius_px = sl_slot_radius(&made.pool, made.slots[i]) * view.focal_px /
+                                 (40 - scene.splats[i].centre[2]);
+        const double adds = scene.splats[i].opacity * M_PI * pow(radius_px / 3, 2);
+        CHECK(is_kept ? adds > 0.00199 : adds < 0.00201, "splat %u adds %g", i, adds);
+        next += is_kept;
+    }
+    for (const char *const *isa = test_isas(); *isa; isa++) {
+        const list fast =
+            cull(test_text("'culling': {'isa': '%s', 'min_contribution': 0.002}", *isa), &request);
+        assert_int_equal(fast.count, plain.count);
+        assert_memory_equal(fast.slots, plain.slots, plain.count * sizeof *plain.slots);
+    }
+}
+
 TEST(none_keeps_every_splat_and_no_junk) {
     const test_splats scene = test_splats_make(3000);
     const test_pool made = test_pool_make(&scene, &(test_random){2});
@@ -124,4 +150,5 @@ TEST(none_keeps_every_splat_and_no_junk) {
 RUN_TESTS(cmocka_unit_test(random_scenes_lose_no_splat_that_the_reference_draws),
           cmocka_unit_test(footprints_reach_further_than_spheres),
           cmocka_unit_test(threads_give_the_same_list_on_a_large_scene),
+          cmocka_unit_test(a_floor_drops_the_splats_that_add_less),
           cmocka_unit_test(none_keeps_every_splat_and_no_junk))

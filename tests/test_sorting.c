@@ -139,6 +139,106 @@ TEST(depth_and_radial_orders_differ_where_they_should) {
     assert_int_equal(sort_every_way(&request, SL_METRIC_RADIAL, 0)[0], made.slots[0]);
 }
 
-RUN_TESTS(cmocka_unit_test(random_lists_are_in_exact_order),
+TEST(counting_is_right_to_a_step_of_its_16_bits) {
+    const uint32_t sizes[] = {0, 1, 300, 70001};
+    for (uint32_t seed = 0; seed < 2 * COUNT(sizes); seed++) {
+        const sl_metric metric = seed % 2;
+        const test_splats scene =
+            test_splats_random(&(test_random){seed}, sizes[seed / 2], 0, (double[]){0, 0, 0}, 20);
+        const test_pool made = test_pool_make(&scene, &(test_random){seed});
+        const sl_camera camera = test_camera((double[]){1, 2, -4}, (double[]){-3, 3, 0});
+        sl_view view;
+        CHECK_OK(sl_view_make(&camera, scene.origin, &view, &test_error));
+        const sl_sort_request request = {&view, &made.pool, made.slots, scene.count};
+        const uint32_t *exact =
+            sort(test_text("'sorting.metric': '%s'", metrics[metric]), &request);
+        const uint32_t *rough =
+            sort(test_text("'sorting': {'plugin': 'counting', 'metric': '%s'}", metrics[metric]),
+                 &request);
+        /* The bounds lie within 50 of the middle. */
+        const double step = (metric == SL_METRIC_DEPTH ? 100.0 : 55 * 55) / 65536;
+        uint64_t sum = 0;
+        for (uint32_t i = 0; i < scene.count; i++) {
+            float centres[2][3];
+            sl_slot_centre(&made.pool, exact[i], centres[0]);
+            sl_slot_centre(&made.pool, rough[i], centres[1]);
+            CHECK_NEAR(sl_sort_key(&view, metric, centres[1]),
+                       sl_sort_key(&view, metric, centres[0]), step);
+            sum += (uint64_t)exact[i] * exact[i] - (uint64_t)rough[i] * rough[i];
+        }
+        assert_int_equal(sum, 0);
+        assert_true(scene.count < 70000 || memcmp(exact, rough, scene.count * sizeof *exact) != 0);
+    }
+}
+
+/* Splats come and go, and now and then pages change places or are filled again. */
+static uint32_t change_list(test_random *random, test_pool *made, bool *listed, uint32_t *slots) {
+    const uint32_t action = test_below(random, 12);
+    uint32_t *page = &made->pages[test_below(random, made->page_count)];
+    const uint32_t held = *page;
+    if (action == 0) {
+        *page = made->pages[0];
+        made->pages[0] = held;
+    } else if (action == 1) {
+        ((sl_page *)sl_pool_page(&made->pool, held))->z[test_below(random, 9)] += 1;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < made->page_count; i++) {
+        const bool whole = test_below(random, 25) == 0;
+        for (uint32_t k = 0; k < made->pool.info[made->pages[i]].count; k++) {
+            const uint32_t slot = made->pages[i] * SL_PAGE_SPLATS + k;
+            listed[slot] ^= whole || test_below(random, 100) == 0;
+            slots[count] = slot;
+            count += listed[slot];
+        }
+    }
+    if (action == 2 && count > 0) {
+        const uint32_t first = slots[0];
+        slots[0] = slots[count / 2];
+        slots[count / 2] = first;
+    }
+    return action == 3 && test_below(random, 3) == 0 ? 0 : count;
+}
+
+TEST(incremental_is_exact_however_the_list_changes) {
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        test_random random = {seed};
+        const sl_metric metric = seed % 2;
+        const test_splats scene = test_splats_random(&random, 5000, 0, (double[]){0, 0, 0}, 20);
+        for (uint32_t i = 0; seed < 4 && i < 3 * scene.count; i++) {
+            scene.splats[i / 3].centre[i % 3] = (float)test_below(&random, seed < 2 ? 3 : 30);
+        }
+        test_pool made = test_pool_make(&scene, &random);
+        bool *listed = test_alloc((size_t)made.pool.page_limit * SL_PAGE_SPLATS, sizeof *listed);
+        memset(listed, true, (size_t)made.pool.page_limit * SL_PAGE_SPLATS);
+        uint32_t *slots = test_alloc(scene.count, sizeof *slots);
+        uint32_t *sorted = test_alloc(scene.count, sizeof *sorted);
+        sl_instance *sorter = sl_instance_create(
+            test_settings("'sorting': {'plugin': 'incremental', 'metric': '%s'}", metrics[metric]),
+            SL_SORTING, &test_error);
+        CHECK_OK(sorter);
+        sl_camera camera = test_camera((double[]){0, 0, -4}, (double[]){0, 0, 0});
+        for (uint32_t frame = 0; frame < 80; frame++) {
+            camera.eye[0] += metric == SL_METRIC_DEPTH || frame % 30 == 29;
+            camera.target[0] += 1 + (frame % 30 == 29);
+            sl_view view;
+            CHECK_OK(sl_view_make(&camera, scene.origin, &view, &test_error));
+            const sl_sort_request request = {&view, &made.pool, slots,
+                                             change_list(&random, &made, listed, slots)};
+            memset(sorted, 0, scene.count * sizeof *sorted);
+            CHECK_OK(((const sl_sorting *)sorter->plugin->vtable)
+                         ->sort(sorter->self, &request, sorted, &test_error));
+            check_order(&request, metric, sorted, seed);
+        }
+        const char *name;
+        uint64_t merges = 0;
+        assert_true(sl_instance_counter(sorter, 0, &name, &merges) && merges > 30);
+        sl_instance_destroy(sorter);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(counting_is_right_to_a_step_of_its_16_bits),
+          cmocka_unit_test(incremental_is_exact_however_the_list_changes),
+          cmocka_unit_test(random_lists_are_in_exact_order),
           cmocka_unit_test(a_millimetre_is_told_apart_beside_an_outlier_and_far_from_the_origin),
           cmocka_unit_test(depth_and_radial_orders_differ_where_they_should))

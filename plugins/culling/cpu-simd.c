@@ -1,14 +1,18 @@
 /* Page bounds first, then vector tests of the splats in pages that straddle a plane. */
+#include "contribution.h"
 #include "cull_kernel.h"
 
 /* Below this many pages, waking a thread takes longer than the whole job. */
 enum { THREADED_PAGES = 16384, MAX_PARTS = 64 };
 
-static const sl_param params[] = {SL_ISA_PARAM, {0}};
+enum { ISA, MIN_CONTRIBUTION };
+static const sl_param params[] = {
+    [ISA] = SL_ISA_PARAM, [MIN_CONTRIBUTION] = SL_CONTRIBUTION_PARAM, {0}};
 
 typedef struct culler {
     const sl_host *host;
     const sl_cull_kernel *kernel;
+    const sl_value *min_contribution;
     sl_scratch verdicts;
 
     /* The job at hand. */
@@ -31,7 +35,9 @@ static void judge_part(void *context, uint32_t part) {
     sl_cull_request request = *self->request;
     request.pages += first_page(self, part);
     request.page_count = first_page(self, part + 1) - first_page(self, part);
-    self->slot_counts[part] = self->kernel->judge(&request, verdicts_of(self, part));
+    self->slot_counts[part] =
+        self->kernel->judge(&request, sl_contribution_floor(request.view, self->min_contribution),
+                            verdicts_of(self, part));
 }
 
 static void list_part(void *context, uint32_t part) {
@@ -66,9 +72,10 @@ static bool cull(void *instance, const sl_cull_request *request, uint32_t *slots
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
     sl_isa isa;
     culler *self =
-        sl_isa_choose(&values[0], &isa, error) ? sl_allocate(host, sizeof *self, error) : NULL;
+        sl_isa_choose(&values[ISA], &isa, error) ? sl_allocate(host, sizeof *self, error) : NULL;
     if (self) {
         self->host = host;
+        self->min_contribution = &values[MIN_CONTRIBUTION];
         self->kernel = SL_KERNEL_FOR(sl_cull, isa);
     }
     return self;

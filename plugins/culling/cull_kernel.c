@@ -69,7 +69,23 @@ SL_INLINE void test_splats(const sl_page *page, const sl_page *next, const float
     }
 }
 
-static void judge_splats(const sl_cull_request *request, sl_page_verdict *verdict,
+/* The same for those below the floor. */
+static void test_contributions(const sl_page *page, const sl_view *view, float least,
+                               uint16_t kept[SL_PAGE_SPLATS / 16]) {
+    for (uint32_t i = 0; i < SL_PAGE_SPLATS; i += SL_LANES) {
+        const vf radius = (vf)((vu)vi_load_u16(page->radius + i) << 16);
+        const vf opacity = (vf)((vu)vi_load_u16(page->opacity + i) << 13) * 0x1p112F;
+        const vf depth = vf_max(view->forward[0] * (vf_load(page->x + i) - view->eye[0]) +
+                                    view->forward[1] * (vf_load(page->y + i) - view->eye[1]) +
+                                    view->forward[2] * (vf_load(page->z + i) - view->eye[2]),
+                                vf_all((float)view->camera.near));
+        const uint32_t faint =
+            ~vf_at_least_0(opacity * radius * radius - least * depth * depth) & SL_ALL_LANES;
+        kept[i / 16] &= (uint16_t) ~(faint << i % 16);
+    }
+}
+
+static void judge_splats(const sl_cull_request *request, float least, sl_page_verdict *verdict,
                          const sl_page *next) {
     const float eye[3] = {request->view->eye[0], request->view->eye[1], request->view->eye[2]};
     const sl_page *page = sl_pool_page(request->pool, verdict->page);
@@ -78,8 +94,11 @@ static void judge_splats(const sl_cull_request *request, sl_page_verdict *verdic
         verdict->kept[i] =
             (uint16_t)(i == verdict->count / 16U ? (1U << verdict->count % 16U) - 1 : 0);
     }
-    for (uint32_t planes = verdict->straddled; planes; planes &= planes - 1) {
+    for (uint32_t planes = verdict->straddled & ALL_PLANES; planes; planes &= planes - 1) {
         test_splats(page, next, eye, request->view->planes[__builtin_ctz(planes)], verdict->kept);
+    }
+    if (least > 0) {
+        test_contributions(page, request->view, least, verdict->kept);
     }
     uint32_t count = 0;
     SL_UNROLL for (uint32_t i = 0; i < SL_PAGE_SPLATS / 16; i++) {
@@ -115,11 +134,14 @@ static uint32_t next_straddler(const sl_page_verdict *verdicts, uint32_t from, u
     return from;
 }
 
-static uint32_t judge(const sl_cull_request *request, sl_page_verdict *verdicts) {
+static uint32_t judge(const sl_cull_request *request, float least, sl_page_verdict *verdicts) {
     const uint32_t count = judge_boxes(request, verdicts);
+    for (uint32_t i = 0; least > 0 && i < count; i++) {
+        verdicts[i].straddled |= 1 << SL_PLANES;
+    }
     for (uint32_t i = next_straddler(verdicts, 0, count); i < count;) {
         const uint32_t next = next_straddler(verdicts, i + 1, count);
-        judge_splats(request, &verdicts[i],
+        judge_splats(request, least, &verdicts[i],
                      sl_pool_page(request->pool, verdicts[next < count ? next : i].page));
         i = next;
     }

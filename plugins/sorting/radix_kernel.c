@@ -54,6 +54,16 @@ SL_INLINE void make_keys(const sl_view *restrict view, sl_metric metric,
     }
 }
 
+static void write_keys(const sl_sort_request *request, sl_metric metric, float *keys) {
+    if (metric == SL_METRIC_DEPTH) {
+        make_keys(request->view, SL_METRIC_DEPTH, request->pool, request->slots, request->count,
+                  keys);
+    } else {
+        make_keys(request->view, SL_METRIC_RADIAL, request->pool, request->slots, request->count,
+                  keys);
+    }
+}
+
 SL_INLINE vi bins_of(vf keys, sl_binning binning) {
     const vf bin = vf_max((keys - binning.low) * binning.scale, vf_all(0));
     return __builtin_convertvector(vf_min(bin, vf_all((float)binning.count - 1)), vi);
@@ -65,12 +75,8 @@ static void count_keys(const sl_sort_request *request, sl_metric metric, sl_binn
     float block[BLOCK] = {0};
     for (uint32_t start = 0; start < total; start += BLOCK) {
         const uint32_t count = total - start < BLOCK ? total - start : BLOCK;
-        const uint32_t *slots = request->slots + start;
-        if (metric == SL_METRIC_DEPTH) {
-            make_keys(request->view, SL_METRIC_DEPTH, request->pool, slots, count, block);
-        } else {
-            make_keys(request->view, SL_METRIC_RADIAL, request->pool, slots, count, block);
-        }
+        write_keys(&(sl_sort_request){request->view, request->pool, request->slots + start, count},
+                   metric, block);
         uint16_t bins[BLOCK];
         for (uint32_t i = 0; i < count; i += SL_LANES) {
             vi_store(keys + start + i, vi_load(block + i));
@@ -253,4 +259,4 @@ static void finish(sl_pair *pairs, sl_pair *spare, uint32_t *sorted, uint32_t st
     sort_bins(pairs, spare, sorted, start, ends, bin_count, LEAF);
 }
 
-const sl_radix_kernel SL_KERNEL(sl_radix) = {count_keys, scatter, finish};
+const sl_radix_kernel SL_KERNEL(sl_radix) = {write_keys, count_keys, scatter, finish};

@@ -23,8 +23,18 @@ typedef struct sl_binning {
     uint32_t count;
 } sl_binning;
 
+/* One bin serves where the range is empty, or too large or small for floats. */
+static inline sl_binning sl_binning_over(float low, float high, uint32_t count) {
+    const sl_binning one = {0, 0, 1};
+    const sl_binning many = {low, (float)count / (high - low), count};
+    return high - low > 1e-30F && high - low < INFINITY ? many : one;
+}
+
 typedef struct sl_radix_kernel {
-    /* Writes the key of each slot of the request, and adds 1 to counts[its bin]. */
+    /* Writes the key of each slot of the request. */
+    void (*keys)(const sl_sort_request *request, sl_metric metric, float *keys);
+
+    /* The same, and adds 1 to counts[its bin]. */
     void (*count)(const sl_sort_request *request, sl_metric metric, sl_binning binning, float *keys,
                   uint32_t *counts);
 
