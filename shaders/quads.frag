@@ -1,4 +1,4 @@
-layout(location = 0) noperspective in vec2 offset;
+layout(location = 0) in vec2 offset;
 layout(location = 1) flat in vec4 colour;
 
 layout(location = 1) uniform float least_weight; // 1 gives every fragment its full colour

@@ -6,7 +6,7 @@ layout(std430, binding = 2) readonly buffer Quads { Quad quads[]; };
 
 layout(location = 0) uniform uint first_quad;
 
-layout(location = 0) noperspective out vec2 offset; // scaled so that the Gaussian is 2^-|offset|^2
+layout(location = 0) out vec2 offset; // scaled so that the Gaussian is 2^-|offset|^2
 layout(location = 1) flat out vec4 colour;
 
 void main() {
