@@ -2,6 +2,7 @@
 #ifndef SL_BASE_STOPWATCH_H
 #define SL_BASE_STOPWATCH_H
 
+#include <stdint.h>
 #include <time.h>
 
 static inline double sl_now_ms(void) {

@@ -10,18 +10,20 @@ function(sl_plugin kind name)
   install(TARGETS ${kind}-${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/splatloom)
 endfunction()
 
-# sl_kernel(TARGET FILE) compiles FILE into the target once for each instruction set of simd/isa.h.
-function(sl_kernel target source)
+# sl_kernel(TARGET FILE... [OPTIONS OPTION...]) compiles the files into the target once for each
+# instruction set of simd/isa.h.
+function(sl_kernel target)
+  cmake_parse_arguments(kernel "" "" OPTIONS ${ARGN})
   set(isas portable)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND isas avx2 avx512)
   endif()
-  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mfma -mpopcnt)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   foreach(isa IN LISTS isas)
-    add_library(${target}-${isa} OBJECT ${source})
+    add_library(${target}-${isa} OBJECT ${kernel_UNPARSED_ARGUMENTS})
     target_compile_definitions(${target}-${isa} PRIVATE SL_SIMD_HEADER="${isa}.h")
-    target_compile_options(${target}-${isa} PRIVATE ${${isa}_flags})
+    target_compile_options(${target}-${isa} PRIVATE ${${isa}_flags} ${kernel_OPTIONS})
     target_link_libraries(${target} PRIVATE ${target}-${isa})
   endforeach()
 endfunction()
@@ -46,6 +48,10 @@ sl_plugin(sorting incremental sl_sorter)
 
 set(shaders ${PROJECT_SOURCE_DIR}/shaders)
 sl_plugin(raster none)
+sl_plugin(raster cpu-tiles)
+# No counter depends on how a picture is rounded, so this kernel may fuse multiplies and adds.
+sl_kernel(raster-cpu-tiles raster/tiles/blend.c raster/tiles/deal.c raster/tiles/hidden.c
+          raster/tiles/panel.c raster/tiles/project.c OPTIONS -ffp-contract=fast)
 sl_plugin(raster gl-instanced sl_gpu)
 sl_embed(raster-gl-instanced ${shaders}/quads.comp ${shaders}/quads.vert ${shaders}/quads.frag)
 

@@ -242,11 +242,11 @@ TEST(every_command_has_help_and_every_plugin_is_listed) {
         names = test_text("%s %s/%s", names, sl_result_text(plugin, "kind"),
                           sl_result_text(plugin, "name"));
     }
-    assert_string_equal(names,
-                        " eviction/distance-weighted eviction/lru prefetch/motion prefetch/none"
-                        " culling/cpu-scalar culling/cpu-simd culling/none sorting/qsort"
-                        " sorting/radix raster/gl-instanced raster/none adapter/files"
-                        " adapter/loom adapter/streamed-sog adapter/synthetic");
+    assert_string_equal(
+        names, " eviction/distance-weighted eviction/lru prefetch/motion prefetch/none"
+               " culling/cpu-scalar culling/cpu-simd culling/none sorting/qsort"
+               " sorting/radix raster/cpu-tiles raster/gl-instanced raster/none adapter/files"
+               " adapter/loom adapter/streamed-sog adapter/synthetic");
 }
 
 RUN_TESTS(cmocka_unit_test(the_demo_compares_two_policies_and_writes_four_files),

@@ -5,10 +5,7 @@
 #define SL_KERNEL(name) name##_avx2
 SL_VECTOR_TYPES;
 
-SL_INLINE uint32_t vf_at_least_0(vf v) {
-    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_GE_OQ));
-}
-SL_INLINE uint32_t vi_equal(vi a, vi b) { return (uint32_t)_mm256_movemask_ps((vf)(a == b)); }
+SL_INLINE uint32_t vm_bits(vi m) { return (uint32_t)_mm256_movemask_ps((vf)m); }
 SL_INLINE vi vi_select(vi mask, vi a, vi b) { return (vi)_mm256_blendv_ps((vf)b, (vf)a, (vf)mask); }
 SL_INLINE vi vi_permute(vi v, vi lanes) {
     return (vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
@@ -29,6 +26,9 @@ SL_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
 SL_INLINE vi vi_evens(vi a, vi b) {
     return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14);
 }
+SL_INLINE vi vi_odds(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15);
+}
 SL_INLINE vi vi_zip_low(vi a, vi b) {
     return __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
 }
@@ -42,3 +42,8 @@ SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
     _mm_storeu_si128((void *)to, _mm_packus_epi32(_mm256_castsi256_si128((__m256i)v),
                                                   _mm256_extracti128_si256((__m256i)v, 1)));
 }
+SL_INLINE vf vf_sqrt(vf v) { return _mm256_sqrt_ps(v); }
+SL_INLINE vf vf_floor(vf x) { return _mm256_floor_ps(x); }
+SL_INLINE vi vi_floor(vf x) { return (vi)_mm256_cvttps_epi32(vf_floor(x)); }
+
+#include "lane_masks.h"

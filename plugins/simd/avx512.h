@@ -25,6 +25,9 @@ SL_INLINE vi vi_permute(vi v, vi lanes) {
 SL_INLINE vi vi_evens(vi a, vi b) {
     return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
 }
+SL_INLINE vi vi_odds(vi a, vi b) {
+    return __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+}
 SL_INLINE vi vi_zip_low(vi a, vi b) {
     return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
 }
@@ -37,4 +40,21 @@ SL_INLINE vi vi_load_u16(const uint16_t *from) {
 }
 SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
     _mm256_storeu_si256((void *)to, _mm512_cvtepi32_epi16((__m512i)v));
+}
+SL_INLINE vf vf_sqrt(vf v) { return _mm512_sqrt_ps(v); }
+SL_INLINE vf vf_fraction(vf x) {
+    return _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+}
+SL_INLINE vf vf_scale(vf v, vf x) { return _mm512_scalef_ps(v, x); }
+
+typedef __mmask16 vm;
+
+SL_INLINE vm vm_at_least(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
+SL_INLINE vm vm_also_at_least(vm m, vf a, vf b) {
+    return _mm512_mask_cmp_ps_mask(m, a, b, _CMP_GE_OQ);
+}
+SL_INLINE uint32_t vm_bits(vm m) { return m; }
+SL_INLINE vf vf_where(vm m, vf v) { return _mm512_maskz_mov_ps(m, v); }
+SL_INLINE vi vi_tally(vi counts, vm m) {
+    return (vi)_mm512_mask_add_epi32((__m512i)counts, m, (__m512i)counts, _mm512_set1_epi32(1));
 }

@@ -10,9 +10,8 @@ static const char *const sl_isa_names[] = {"auto", "avx512", "avx2", "portable",
 
 #define SL_ISA_PARAM                                                                               \
     {                                                                                              \
-        "isa", SL_PARAM_CHOICE, "auto",                                                            \
-            .choices = sl_isa_names,                                                               \
-            .help = "The instruction set; auto takes the widest. All give the same result."        \
+        "isa", SL_PARAM_CHOICE, "auto", .choices = sl_isa_names,                                   \
+                                        .help = "The instruction set; auto takes the widest."      \
     }
 
 /* SL_KERNEL_DECLARE names the builds of a kernel, and SL_KERNEL_FOR is the one for an sl_isa. */
@@ -29,7 +28,8 @@ static const char *const sl_isa_names[] = {"auto", "avx512", "avx2", "portable",
 
 static inline bool sl_isa_supported(sl_isa isa) {
 #ifdef __x86_64__
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                      __builtin_cpu_supports("fma");
     if (isa == SL_ISA_AVX512) {
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");

@@ -10,7 +10,19 @@
  *   vi_permute(v, lanes)        lane i is v[lanes[i]]
  *   vi_evens(a, b)              the even lanes of a, then those of b
  *   vi_zip_low, vi_zip_high     the lanes of a half of a and of b, taking turns
+ *   vi_odds(a, b)               the odd lanes of a, then those of b
  *   vi_load_u16(p), vi_store_u16(p, v)
+ *   vf_sqrt(v)
+ *   vf_fraction(x)              x - floor(x)
+ *   vf_scale(v, x)              v * 2^floor(x); junk if that is not a normal float
+ *
+ * A `vm` is a condition for each lane, in the form that the instruction set applies fastest:
+ *
+ *   vm_at_least(a, b)           a >= b
+ *   vm_also_at_least(m, a, b)   m, and a >= b
+ *   vm_bits(m)                  a bit for each lane
+ *   vf_where(m, v)              v where m holds, and 0 elsewhere
+ *   vi_tally(counts, m)         counts, plus 1 where m holds
  */
 #ifndef SL_SIMD_H
 #define SL_SIMD_H
@@ -43,6 +55,7 @@ SL_INLINE vi vi_load(const void *from) {
 }
 
 SL_INLINE void vi_store(void *to, vi v) { memcpy(to, &v, sizeof v); }
+SL_INLINE void vf_store(float *to, vf v) { memcpy(to, &v, sizeof v); }
 SL_INLINE vi vi_all(int32_t value) { return (vi){0} + value; }
 SL_INLINE vf vf_all(float value) { return value - (vf){0}; }
 
