@@ -1,8 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET x11)
 
-add_library(sl_test STATIC support/command.c support/reference.c support/row.c support/session.c
-                           support/splats.c support/test.c)
+add_library(sl_test STATIC support/command.c support/kernels.c support/reference.c support/row.c
+                           support/session.c support/splats.c support/test.c)
 target_link_libraries(sl_test PUBLIC sl_app sl_formats PkgConfig::CMOCKA)
 target_compile_definitions(sl_test PUBLIC
   SL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
@@ -30,7 +30,7 @@ endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
 foreach(name async bad_input camera_path culling formats frames levels lists loom page pipeline
-             points raster real_scenes residency run scenario simulation sog sorting view)
+             points raster real_scenes residency run scenario simulation sog sorting tiles view)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,70 +1,46 @@
-/* Whole frames through the public API, beside the reference renderer. */
-#include "app/picture.h"
-#include "tests/support/reference.h"
+/* Whole frames through the public API, by each of test_rasters() beside the reference renderer. */
+#include "tests/support/session.h"
 
 #define REQUIRED_DB 45
+
+enum { MIDDLE_RED = 3 * (50 * 160 + 80) };
 
 static const double background[3] = {0.1, 0.2, 0.3};
 static const double origin[3] = {0, 0, 0};
 
-typedef struct viewer {
-    sl_scene *scene;
-    sl_session *session;
-    sl_frame frame;
-} viewer;
+#define GL_INSTANCED "'gl-instanced'"
 
-static viewer open_viewer(const char *source, const char *members) {
-    const sl_settings *settings =
-        test_settings("'raster': 'gl-instanced', 'detail': 0, 'background': [0.1, 0.2, 0.3]%s%s",
-                      *members ? ", " : "", members);
-    viewer opened = {sl_scene_open(settings, source, false, &test_error)};
-    CHECK_OK(opened.scene);
-    opened.session = sl_session_create(opened.scene, settings, 0, &test_error);
-    CHECK_OK(opened.session);
-    return opened;
+static test_session open_drawn(const char *raster, const char *source, const char *members) {
+    return test_session_open(
+        source, test_text("'raster': %s, 'detail': 0, 'background': [0.1, 0.2, 0.3]%s%s", raster,
+                          *members ? ", " : "", members));
 }
 
-static test_picture take(viewer *from, sl_camera camera) {
-    sl_picture taken = {0};
-    sl_frame_report report;
-    from->frame.camera = camera;
-    CHECK_OK(sl_picture_take(&taken, from->session, &from->frame, &report, &test_error));
-    const size_t size = (size_t)taken.width * taken.height * 3;
-    const test_picture picture = {memcpy(test_alloc(size, 1), taken.rgb, size), taken.width,
-                                  taken.height};
-    free(taken.rgb);
+static test_picture draw(const char *raster, const char *source, sl_camera camera,
+                         const char *members) {
+    test_session opened = open_drawn(raster, source, members);
+    const test_picture picture = test_session_take(&opened, camera);
+    test_session_close(&opened);
     return picture;
 }
 
-static void close_viewer(viewer *opened) {
-    sl_session_destroy(opened->session);
-    sl_scene_destroy(opened->scene);
-}
-
-static test_picture draw(const char *source, sl_camera camera, const char *members) {
-    viewer opened = open_viewer(source, members);
-    const test_picture picture = take(&opened, camera);
-    close_viewer(&opened);
-    return picture;
-}
-
-static test_picture check_source(const char *source, sl_camera camera) {
+static void check_source(const char *source, sl_camera camera, const char *members) {
     test_splats scene;
     CHECK_OK(test_splats_read(source, &scene, &test_error));
     const test_picture expected = test_reference_render(&scene, &camera, background);
-    const test_picture picture = draw(source, camera, "");
-    const double psnr = test_psnr(picture, expected);
-    print_message("%s: %.1f dB\n", source, psnr);
-    CHECK(psnr >= REQUIRED_DB, "%s scores %.1f dB", source, psnr);
     const test_picture empty = test_reference_render(&(test_splats){0}, &camera, background);
     CHECK(scene.count == 0 || test_psnr(empty, expected) < REQUIRED_DB - 8, "%s shows too little",
           source);
-    return picture;
+    EACH_RASTER(raster) {
+        const double psnr = test_psnr(draw(*raster, source, camera, members), expected);
+        print_message("%s by %s: %.1f dB\n", source, *raster, psnr);
+        CHECK(psnr >= REQUIRED_DB, "%s by %s scores %.1f dB", source, *raster, psnr);
+    }
 }
 
-static test_picture check_scene(const test_splats *scene, const char *name, sl_camera camera) {
+static void check_scene(const test_splats *scene, const char *name, sl_camera camera) {
     test_splats_save(scene, name);
-    return check_source(name, camera);
+    check_source(name, camera, "");
 }
 
 static sl_camera front(void) { return test_camera((double[]){0, 0, 4}, origin); }
@@ -86,15 +62,17 @@ TEST(the_museum) {
     sl_camera camera = test_camera((double[]){-14, 1.7, -0.7}, (double[]){-4, 1.7, 2.8});
     camera.width = 321;
     camera.height = 203;
-    check_source("synthetic:museum?splats=700000", camera);
+    check_source("synthetic:museum?splats=700000", camera, "");
 }
 
 TEST(none_and_one_and_counts_around_a_batch) {
-    const uint32_t counts[] = {0, 1, 128, 129, 1023, 1024, 1025};
+    const uint32_t counts[] = {0,    1,    3,    4,    5,    7,     8,     9,    15,  16,
+                               17,   63,   64,   65,   128,  129,   255,   256,  257, 1023,
+                               1024, 1025, 2047, 2048, 2049, 65535, 65536, 65537};
     for (uint32_t i = 0; i < COUNT(counts); i++) {
         const test_splats scene = test_splats_make(counts[i]);
         for (uint32_t k = 0; k < scene.count; k++) {
-            scene.splats[k].centre[2] = (float)k * 1e-3F;
+            scene.splats[k].centre[2] = (float)k / fmaxf(1000, (float)scene.count);
         }
         /* The nearest and the farthest are the ones that a miscount would lose. */
         for (uint32_t end = 0; end < 2 && scene.count > 0; end++) {
@@ -114,8 +92,59 @@ TEST(of_equal_depths_the_first_is_in_front) {
         scene.splats[i].opacity = 0.999F;
         set_size(&scene.splats[i], 0.5F, 0.5F, 0.5F);
     }
-    const test_picture picture = check_scene(&scene, "ties.ply", front());
-    assert_in_range(picture.rgb[(size_t)3 * (50 * 160 + 80)], 250, 255);
+    check_scene(&scene, "ties.ply", front());
+    EACH_RASTER(raster) {
+        assert_in_range(draw(*raster, "ties.ply", front(), "").rgb[MIDDLE_RED], 250, 255);
+    }
+}
+
+/* The outlier is in view, so it stretches the range of the depths that are sorted. */
+TEST(a_millimetre_decides_the_order_beside_an_outlier) {
+    const test_splats scene = test_splats_make(3);
+    scene.splats[0] = (sl_splat){{0, 0, 0}, {-1, -1, -9}, {1}, {0, 1, 0}, 0.999F};
+    scene.splats[1] = (sl_splat){{0, 0, 0.001F}, {-1, -1, -9}, {1}, {1, 0, 0}, 0.999F};
+    scene.splats[2] = (sl_splat){{4e6F, 0, -1e7F}, {13, 13, 13}, {1}, {1, 1, 1}, 0.9F};
+    check_scene(&scene, "millimetre.ply", front());
+    EACH_RASTER(raster) {
+        assert_in_range(draw(*raster, "millimetre.ply", front(), "").rgb[MIDDLE_RED], 245, 255);
+    }
+}
+
+TEST(odd_sizes_from_one_pixel_to_more_than_a_panel) {
+    static const uint32_t sizes[][2] = {{1, 1},   {1, 37},    {33, 1},    {7, 5},      {31, 17},
+                                        {65, 47}, {1921, 40}, {45, 1089}, {1930, 1100}};
+    const test_splats scene = test_splats_random(&(test_random){7}, 800, 1, origin, 3);
+    scene.splats[0] = (sl_splat){{1, 0.5F, -3}, {1, 0.5F, 0}, {1, 0, 0, 0.3F}, {1, 0.8F, 0}, 0.9F};
+    scene.splats[1] = (sl_splat){{4, -2.3F, 0}, {-1, -2, -2}, {1, 0, 0, 0.3F}, {0, 1, 1}, 0.9F};
+    for (uint32_t i = 0; i < COUNT(sizes); i++) {
+        sl_camera camera = front();
+        camera.width = sizes[i][0];
+        camera.height = sizes[i][1];
+        check_scene(&scene, test_text("size-%ux%u.ply", camera.width, camera.height), camera);
+    }
+}
+
+TEST(a_large_splat_whose_centre_is_off_screen) {
+    static const float centres[][2] = {{-7, 0}, {7, 1}, {0, -5}, {1, 5}, {6, 4}};
+    const test_splats scene = test_splats_make(1);
+    for (uint32_t i = 0; i < COUNT(centres); i++) {
+        scene.splats[0] = (sl_splat){{centres[i][0], centres[i][1], 0},
+                                     {1, 0.7F, 0},
+                                     {1, 0.2F, 0.3F, 0.1F},
+                                     {1, 0, 0},
+                                     0.9F};
+        check_scene(&scene, test_text("aside-%u.ply", i), front());
+    }
+}
+
+/* Faint enough that the farthest still shows. */
+TEST(hundreds_of_splats_that_fill_the_screen) {
+    const test_splats scene = test_splats_random(&(test_random){8}, 600, 0, origin, 3);
+    for (uint32_t i = 0; i < scene.count; i++) {
+        set_size(&scene.splats[i], 20, 30, 25);
+        scene.splats[i].opacity = 0.005F;
+    }
+    check_scene(&scene, "filling.ply", front());
 }
 
 TEST(large_splats_off_screen_and_across_it) {
@@ -135,10 +164,11 @@ TEST(splats_millions_of_pictures_wide) {
 }
 
 /* Judged from the pixels: the museum is closed, and its walls hide the background. */
-TEST(no_hole_shows_once_the_root_has_loaded) {
-    viewer slow = open_viewer("synthetic:museum?splats=300000",
-                              "'budget': '15%', 'background': [0, 1, 0], 'link': {'latency': 40, "
-                              "'bandwidth': '3MB/s', 'jitter': 30, 'failure_rate': 0.1}");
+static void check_no_hole_shows(const char *raster) {
+    test_session slow =
+        open_drawn(raster, "synthetic:museum?splats=300000",
+                   "'budget': '15%', 'background': [0, 1, 0], 'link': {'latency': 40, "
+                   "'bandwidth': '3MB/s', 'jitter': 30, 'failure_rate': 0.1}");
     uint8_t rgb[48 * 30 * 3];
     uint32_t stand_ins = 0;
     for (uint32_t i = 0; i < 90; i++) {
@@ -160,7 +190,11 @@ TEST(no_hole_shows_once_the_root_has_loaded) {
         stand_ins += report.stand_in_tiles > 0;
     }
     assert_true(stand_ins > 30);
-    close_viewer(&slow);
+    test_session_close(&slow);
+}
+
+TEST(no_hole_shows_once_the_root_has_loaded) {
+    EACH_RASTER(raster) { check_no_hole_shows(*raster); }
 }
 
 TEST(two_hundred_faint_layers) {
@@ -175,8 +209,8 @@ TEST(two_hundred_faint_layers) {
 TEST(half_precision_is_close_on_a_usual_scene) {
     const char *source = "synthetic:museum?splats=60000";
     const sl_camera camera = test_camera((double[]){0, 1.6, 0}, (double[]){1, 1.6, 0.2});
-    const double psnr =
-        test_psnr(draw(source, camera, ""), draw(source, camera, "'raster.precision': 'half'"));
+    const double psnr = test_psnr(draw(GL_INSTANCED, source, camera, ""),
+                                  draw(GL_INSTANCED, source, camera, "'raster.precision': 'half'"));
     CHECK(psnr >= REQUIRED_DB && isfinite(psnr), "half scores %.1f dB", psnr);
 }
 
@@ -193,6 +227,10 @@ TEST(near_and_far_drop_splats_by_their_centres) {
     camera.near = 3;
     camera.far = 5;
     check_scene(&scene, "slab.ply", camera);
+    check_source("slab.ply", camera, "'culling': 'none'");
+    camera.eye[2] = 0.5;
+    camera.near = 0.1;
+    check_source("slab.ply", camera, "'culling': 'none'");
 }
 
 #define SMALL_MUSEUM "synthetic:museum?splats=60000"
@@ -203,34 +241,48 @@ static sl_camera in_corridor(double x, double direction) {
     return camera;
 }
 
+static void check_same_picture(const char *raster, const char *choice) {
+    CHECK(isinf(test_psnr(draw(raster, SMALL_MUSEUM, in_corridor(0, 1), ""),
+                          draw(raster, SMALL_MUSEUM, in_corridor(0, 1), choice))),
+          "%s changes the picture by %s", choice, raster);
+}
+
 TEST(no_choice_of_plugin_or_buffer_changes_the_picture) {
     const char *const choices[] = {"'culling': 'none'",
                                    "'culling': 'cpu-scalar', 'sorting': 'qsort'",
-                                   "'raster.max_buffer': 65536", "'link.latency': '3s'"};
-    const test_picture usual = draw(SMALL_MUSEUM, in_corridor(0, 1), "");
-    for (uint32_t i = 0; i < COUNT(choices); i++) {
-        CHECK(isinf(test_psnr(usual, draw(SMALL_MUSEUM, in_corridor(0, 1), choices[i]))),
-              "%s changes the picture", choices[i]);
+                                   "'link.latency': '3s'", "'threads': 1", "'threads': 7"};
+    EACH_RASTER(raster) {
+        for (uint32_t i = 0; i < COUNT(choices); i++) {
+            check_same_picture(*raster, choices[i]);
+        }
     }
+    check_same_picture(GL_INSTANCED, "'raster.max_buffer': 65536");
 }
 
 TEST(reused_pages_show_their_new_splats) {
-    viewer tight =
-        open_viewer(SMALL_MUSEUM, "'budget': '70%', 'working_share': 1, 'prefetch': 'none'");
-    viewer roomy = open_viewer(SMALL_MUSEUM, "");
-    for (uint32_t i = 0; i < 6; i++) {
-        sl_camera camera = in_corridor(i % 2 ? 14 - (double)i : -20, 1);
-        camera.width += i / 2;
-        CHECK(isinf(test_psnr(take(&tight, camera), take(&roomy, camera))), "view %u differs", i);
+    EACH_RASTER(raster) {
+        test_session tight = open_drawn(*raster, SMALL_MUSEUM,
+                                        "'budget': '70%', 'working_share': 1, 'prefetch': 'none'");
+        test_session roomy = open_drawn(*raster, SMALL_MUSEUM, "");
+        for (uint32_t i = 0; i < 6; i++) {
+            sl_camera camera = in_corridor(i % 2 ? 14 - (double)i : -20, 1);
+            camera.width += i / 2;
+            CHECK(isinf(test_psnr(test_session_take(&tight, camera),
+                                  test_session_take(&roomy, camera))),
+                  "view %u by %s differs", i, *raster);
+        }
+        assert_true(test_session_close(&tight).reloaded > 0);
+        test_session_close(&roomy);
     }
-    assert_true(sl_session_summary(tight.session).counters.reloaded > 0);
-    close_viewer(&tight);
-    close_viewer(&roomy);
 }
 
 RUN_TESTS(cmocka_unit_test(random_scenes_of_each_sh_degree), cmocka_unit_test(the_museum),
           cmocka_unit_test(none_and_one_and_counts_around_a_batch),
           cmocka_unit_test(of_equal_depths_the_first_is_in_front),
+          cmocka_unit_test(a_millimetre_decides_the_order_beside_an_outlier),
+          cmocka_unit_test(odd_sizes_from_one_pixel_to_more_than_a_panel),
+          cmocka_unit_test(a_large_splat_whose_centre_is_off_screen),
+          cmocka_unit_test(hundreds_of_splats_that_fill_the_screen),
           cmocka_unit_test(large_splats_off_screen_and_across_it),
           cmocka_unit_test(splats_millions_of_pictures_wide),
           cmocka_unit_test(no_hole_shows_once_the_root_has_loaded),

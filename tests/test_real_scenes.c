@@ -41,6 +41,14 @@ TEST(info_agrees_with_splat_transform) {
     cJSON_Delete(all);
 }
 
+static test_picture render(const char *path, const sl_camera *camera, const char *raster) {
+    test_succeeds(test_text("splatloom render '%s' -o out.png --eye %g,%g,%g --target %g,%g,%g"
+                            " --up 0,-1,0 --fov 60 --size 640x400 --set 'raster=%s'",
+                            path, camera->eye[0], camera->eye[1], camera->eye[2], camera->target[0],
+                            camera->target[1], camera->target[2], raster));
+    return test_read_png("out.png");
+}
+
 TEST(render_agrees_with_splat_transform_and_the_reference) {
     const struct {
         const char *scene, *picture;
@@ -55,22 +63,23 @@ TEST(render_agrees_with_splat_transform_and_the_reference) {
         camera.up[1] = -1;
         camera.width = 640;
         camera.height = 400;
-        test_succeeds(test_text("splatloom render '%s' -o out.png --eye %g,%g,%g --target %g,%g,%g"
-                                " --up 0,-1,0 --fov 60 --size 640x400",
-                                path, camera.eye[0], camera.eye[1], camera.eye[2], camera.target[0],
-                                camera.target[1], camera.target[2]));
-        const test_picture picture = test_read_png("out.png");
         test_splats scene;
         CHECK_OK(test_splats_read(path, &scene, &test_error));
-        const double exact =
-            test_psnr(picture, test_reference_render(&scene, &camera, (double[]){0, 0, 0}));
-        print_message("%s: %.1f dB against the reference\n", shots[i].scene, exact);
-        assert_true(exact >= 45);
-        if (shots[i].picture) {
-            const double peer = test_psnr(
-                picture, test_read_png(test_text("%s/pictures/%s.png", data, shots[i].picture)));
-            print_message("%s: %.1f dB against splat-transform\n", shots[i].scene, peer);
-            assert_true(peer >= 38);
+        const test_picture expected = test_reference_render(&scene, &camera, (double[]){0, 0, 0});
+        EACH_RASTER(raster) {
+            const test_picture picture = render(path, &camera, *raster);
+            const double exact = test_psnr(picture, expected);
+            print_message("%s by %s: %.1f dB against the reference\n", shots[i].scene, *raster,
+                          exact);
+            assert_true(exact >= 45);
+            if (shots[i].picture) {
+                const double peer = test_psnr(
+                    picture,
+                    test_read_png(test_text("%s/pictures/%s.png", data, shots[i].picture)));
+                print_message("%s by %s: %.1f dB against splat-transform\n", shots[i].scene,
+                              *raster, peer);
+                assert_true(peer >= 38);
+            }
         }
     }
 }

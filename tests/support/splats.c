@@ -15,7 +15,8 @@ static void ignore_progress(const sl_host *host, const char *work, double fracti
 
 static void *allocate(const sl_host *host, size_t bytes) {
     (void)host;
-    return calloc(1, bytes ? bytes : 1);
+    void *memory = aligned_alloc(64, (bytes / 64 + 1) * 64);
+    return memory ? memset(memory, 0, bytes) : NULL;
 }
 
 static void deallocate(const sl_host *host, void *memory) {
@@ -174,4 +175,22 @@ const char *const *test_isas(void) {
         }
     }
     return names;
+}
+
+const char *const *test_rasters(void) {
+    static const struct {
+        const char *members;
+        bool on_each_isa;
+    } rasters[] = {{"'plugin': 'gl-instanced'"}, {"'plugin': 'cpu-tiles'", true}};
+    const char *const *isas = test_isas();
+    const char **all = test_alloc(COUNT(rasters) * COUNT(sl_isa_names), sizeof *all);
+    for (uint32_t i = 0, count = 0; i < COUNT(rasters); i++) {
+        if (!rasters[i].on_each_isa) {
+            all[count++] = test_json("{%s}", rasters[i].members);
+        }
+        for (const char *const *isa = isas; rasters[i].on_each_isa && *isa; isa++) {
+            all[count++] = test_json("{%s, 'isa': '%s'}", rasters[i].members, *isa);
+        }
+    }
+    return all;
 }

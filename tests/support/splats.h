@@ -41,4 +41,10 @@ test_pool test_pool_make(const test_splats *scene, test_random *random);
 /* The names of the instruction sets that this processor has; ends with NULL. */
 const char *const *test_isas(void);
 
+/* Every raster that must draw the reference picture, as JSON for the key `raster`; ends with NULL.
+ */
+const char *const *test_rasters(void);
+#define EACH_RASTER(raster)                                                                        \
+    for (const char *const *(raster) = test_rasters(); *(raster); (raster)++)
+
 #endif
