@@ -4,9 +4,15 @@
 
 #include <splatloom/plugin.h>
 
-typedef enum sl_isa { SL_ISA_AUTO, SL_ISA_AVX512, SL_ISA_AVX2, SL_ISA_PORTABLE } sl_isa;
+typedef enum sl_isa {
+    SL_ISA_AUTO,
+    SL_ISA_AVX512,
+    SL_ISA_AVX2,
+    SL_ISA_NEON,
+    SL_ISA_PORTABLE
+} sl_isa;
 
-static const char *const sl_isa_names[] = {"auto", "avx512", "avx2", "portable", NULL};
+static const char *const sl_isa_names[] = {"auto", "avx512", "avx2", "neon", "portable", NULL};
 
 #define SL_ISA_PARAM                                                                               \
     {                                                                                              \
@@ -21,6 +27,9 @@ static const char *const sl_isa_names[] = {"auto", "avx512", "avx2", "portable",
     ((isa) == SL_ISA_AVX512 ? &name##_avx512                                                       \
      : (isa) == SL_ISA_AVX2 ? &name##_avx2                                                         \
                             : &name##_portable)
+#elif defined(__aarch64__)
+#define SL_KERNEL_DECLARE(type, name) extern const type name##_neon, name##_portable
+#define SL_KERNEL_FOR(name, isa) ((isa) == SL_ISA_NEON ? &name##_neon : &name##_portable)
 #else
 #define SL_KERNEL_DECLARE(type, name) extern const type name##_portable
 #define SL_KERNEL_FOR(name, isa) (&name##_portable)
@@ -36,6 +45,10 @@ static inline bool sl_isa_supported(sl_isa isa) {
     }
     if (isa == SL_ISA_AVX2) {
         return avx2;
+    }
+#elif defined(__aarch64__)
+    if (isa == SL_ISA_NEON) {
+        return true;
     }
 #endif
     return isa == SL_ISA_PORTABLE;

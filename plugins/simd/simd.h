@@ -6,7 +6,7 @@
  *   vi_equal(a, b)              a bit for each lane that is equal
  *   vi_select(mask, a, b)       a where a comparison held, and b elsewhere
  *   vi_compress(v, bits)        those lanes, moved to the front; the others are junk
- *   vi_min, vi_max, vf_min, vf_max   with a NaN in `a`, the float forms give `b`
+ *   vi_min, vi_max, vf_min, vf_max   with a quiet NaN in `a`, the float forms give `b`
  *   vi_permute(v, lanes)        lane i is v[lanes[i]]
  *   vi_evens(a, b)              the even lanes of a, then those of b
  *   vi_zip_low, vi_zip_high     the lanes of a half of a and of b, taking turns

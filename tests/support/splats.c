@@ -13,6 +13,11 @@ static void ignore_progress(const sl_host *host, const char *work, double fracti
     ignore_log(host, work);
 }
 
+static void ignore_count(const sl_host *host, const char *name, uint64_t amount) {
+    (void)amount;
+    ignore_log(host, name);
+}
+
 static void *allocate(const sl_host *host, size_t bytes) {
     (void)host;
     void *memory = aligned_alloc(64, (bytes / 64 + 1) * 64);
@@ -31,7 +36,8 @@ static void run_in_turn(const sl_host *host, uint32_t count, sl_task task, void 
     }
 }
 
-const sl_host test_host = {1, ignore_log, ignore_progress, allocate, deallocate, run_in_turn};
+const sl_host test_host = {1,          ignore_log,  ignore_progress, allocate,
+                           deallocate, run_in_turn, ignore_count};
 
 typedef struct collector {
     sl_sink sink;
@@ -148,7 +154,8 @@ test_pool test_pool_make(const test_splats *scene, test_random *random) {
     const uint32_t page_bytes = sl_page_bytes(scene->sh_degree);
     uint8_t *base = test_alloc((size_t)made.page_count * page_bytes, 1);
     sl_page_info *info = test_alloc(made.page_count, sizeof *info);
-    made.pool = (sl_pool){base, info, page_bytes, made.page_count, scene->sh_degree};
+    made.pool =
+        (sl_pool){base, info, page_bytes, made.page_count, scene->sh_degree, scene->antialiased};
     for (uint32_t i = 0, next = 0; i < made.page_count; i++) {
         sl_page *page = (sl_page *)sl_pool_page(&made.pool, made.pages[i]);
         sl_packed_splat packed;
