@@ -44,7 +44,7 @@ static void place_panel(raster *self, uint32_t left, uint32_t top) {
     for (uint32_t i = 0; i < 2; i++) {
         job->bin_count[i] = parts_of(job->size[i], self->kernel->tile_size[i] * SL_BIN_SIDE);
     }
-    /* Every strip reads all the boxes, so there are only as many as keep the threads busy. */
+    /* Each strip reads all of its band, so there are only as many as keep the threads busy. */
     const uint32_t wanted =
         parts_of(self->host->thread_count * TASKS_PER_THREAD, job->bin_count[1]);
     const uint32_t fewest = parts_of(job->bin_count[0], SL_MAX_STRIP_BINS);
@@ -73,7 +73,7 @@ static bool fit_memory(raster *self, sl_error *error) {
     size_t used = 0;
     const size_t pixels = take(&used, tile_count * tile_pixels * 4 * sizeof(float));
     const size_t footprints = take(&used, batch_splats * sizeof *job->footprints);
-    const size_t boxes = take(&used, batch_splats * sizeof *job->boxes);
+    const size_t bands = take(&used, sizeof *job->bands * SL_BANDS * self->batch_chunks);
     const size_t bins = take(&used, bin_count * sizeof *job->bins);
     const size_t states = take(&used, tile_count + SL_SPARE_STATES);
     const size_t witnesses = take(&used, job->witness_count * sizeof *job->witnesses);
@@ -89,7 +89,7 @@ static bool fit_memory(raster *self, sl_error *error) {
     }
     job->pixels = (void *)(self->memory + pixels);
     job->footprints = (void *)(self->memory + footprints);
-    job->boxes = (void *)(self->memory + boxes);
+    job->bands = (void *)(self->memory + bands);
     job->bins = (void *)(self->memory + bins);
     job->tile_states = self->memory + states;
     job->witnesses = (void *)(self->memory + witnesses);

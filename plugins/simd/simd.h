@@ -59,6 +59,11 @@ SL_INLINE void vf_store(float *to, vf v) { memcpy(to, &v, sizeof v); }
 SL_INLINE vi vi_all(int32_t value) { return (vi){0} + value; }
 SL_INLINE vf vf_all(float value) { return value - (vf){0}; }
 
+/* How many lanes have a bit. A baseline processor may have no quick way to count bits. */
+SL_INLINE uint32_t sl_lane_count(uint32_t bits) {
+    return SL_LANES == 4 ? 0x4332322132212110U >> 4 * bits & 7 : (uint32_t)__builtin_popcount(bits);
+}
+
 SL_INLINE vi vi_lanes(void) {
     static const int32_t lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return vi_load(lanes);

@@ -33,9 +33,11 @@ SL_INLINE void blend_splat(const sl_footprint *splat, vf x, const vf *y, vf leas
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
         const vf t = splat->t_y * y[v] + t_of_x;
         const vf power = column_peak - t * t;
-        const vm takes = vm_also_at_least(vm_at_least(power, vf_all(LOG2_MIN_ALPHA)),
-                                          pixels->transmittance[v], least);
-        const vf alpha = vf_min(vf_exp2_rough(power), vf_all(MAX_ALPHA));
+        const vm shows = vm_at_least(power, vf_all(LOG2_MIN_ALPHA));
+        const vm takes = vm_also_at_least(shows, pixels->transmittance[v], least);
+        /* Masked at once: far from the centre it is subnormal, which some processors take slowly.
+         */
+        const vf alpha = vf_min(vf_where(shows, vf_exp2_rough(power)), vf_all(MAX_ALPHA));
         const vf weight = vf_where(takes, alpha * pixels->transmittance[v]);
         pixels->transmittance[v] -= weight;
         *blends = vi_tally(*blends, takes);
@@ -120,7 +122,7 @@ void SL_KERNEL(sl_tiles_blend_bin)(const sl_tiles_job *job, uint32_t column, uin
         for (uint32_t i = 0; i < queued; i += SL_LANES) {
             const uint32_t lanes = vi_equal(vi_load(reached + i) & bit, bit);
             vi_store(offsets + count, vi_compress(vi_load(queue + i), lanes));
-            count += (uint32_t)__builtin_popcount(lanes);
+            count += sl_lane_count(lanes);
         }
         if (job->request->shading == SL_SHADE_OVERDRAW) {
             blend_tile(job, &tile, offsets, count, true, &blends);

@@ -5,7 +5,6 @@
 
 enum { QUEUE_SPLATS = 256 };
 
-/* Footprints are named by their offset in bytes, which is the cheapest to follow. */
 SL_INLINE const sl_footprint *footprint_at(const sl_footprint *all, uint32_t offset) {
     return (const sl_footprint *)(const void *)((const uint8_t *)all + offset);
 }

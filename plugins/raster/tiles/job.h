@@ -22,7 +22,8 @@ enum {
     SL_BIN_TILES = SL_BIN_SIDE * SL_BIN_SIDE,
     SL_MAX_STRIP_BINS = 64,
     SL_CHUNK_SPLATS = 2048,
-    SL_MAX_CHUNKS = 128
+    SL_MAX_CHUNKS = 64,
+    SL_BANDS = 8 /* of bin rows. A strip reads only its band's share of a chunk */
 };
 
 /* A projected splat. At x, y pixels from the panel's corner, alpha is 2^(peak - s^2 - t^2). Unlike
@@ -37,6 +38,13 @@ typedef struct sl_footprint {
     float t_x_size;   /* |t_x| */
     float unused[3];  /* to fill a cache line */
 } sl_footprint;
+
+/* Footprints of one chunk, each with a box as in boxes.h. There is room for a vector more. */
+typedef struct sl_box_list {
+    _Alignas(64) uint32_t boxes[SL_CHUNK_SPLATS + 16];
+    uint32_t offsets[SL_CHUNK_SPLATS + 16]; /* in bytes, which is the cheapest to follow */
+    uint32_t count;
+} sl_box_list;
 
 /* Its tiles are numbered by row. */
 typedef struct sl_bin {
@@ -62,12 +70,12 @@ typedef struct sl_tiles_job {
     atomic_uint *witnesses; /* the same */
     uint32_t witness_count;
 
-    /* The batch. Chunk i has its results from i * SL_CHUNK_SPLATS. */
+    /* The batch. Chunk i has its footprints from i * SL_CHUNK_SPLATS. */
     const uint32_t *slots;
     uint32_t slot_count, chunk_count;
     uint32_t projected[SL_MAX_CHUNKS];
     sl_footprint *footprints;
-    uint32_t *boxes; /* the bins that each footprint may reach */
+    sl_box_list *bands; /* by chunk, then band */
 } sl_tiles_job;
 
 enum { SL_SPARE_STATES = 3 }; /* in tile_states, besides one for each tile */

@@ -22,16 +22,6 @@ typedef struct tile_pixels {
     vf transmittance[TILE_VECTORS];
 } tile_pixels;
 
-/* A box of bins is four bytes: its first column and row, and how far its last are from BOX_LIMIT.
- * With the top bits free, one subtraction compares all four. */
-enum { BOX_LIMIT = 127 };
-static_assert(SL_PANEL_WIDTH / BIN_WIDTH < BOX_LIMIT && SL_PANEL_HEIGHT / BIN_HEIGHT < BOX_LIMIT,
-              "a box holds any bin of a panel");
-
-#define PACK_BOX(left, top, right, bottom)                                                         \
-    ((left) | (top) << 8 | (BOX_LIMIT - (right)) << 16 | (BOX_LIMIT - (bottom)) << 24)
-#define EMPTY_BOX PACK_BOX(BOX_LIMIT, BOX_LIMIT, 0, 0)
-
 typedef struct strip {
     uint32_t row, first, count; /* in bins */
 } strip;

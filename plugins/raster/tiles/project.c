@@ -1,4 +1,5 @@
 /* Turns a chunk of the list into footprints, and the boxes of bins that they may reach. */
+#include "boxes.h"
 #include "colour.h"
 #include "ellipse.h"
 #include "hidden.h"
@@ -94,23 +95,13 @@ static void tint_by_level(const sl_pool *pool, const uint32_t *slots, uint32_t c
     }
 }
 
-void SL_KERNEL(sl_tiles_project_chunk)(void *context, uint32_t chunk) {
-    sl_tiles_job *job = context;
-    const uint32_t start = chunk * SL_CHUNK_SPLATS;
-    const uint32_t left = job->slot_count - start;
-    uint32_t slots[SL_CHUNK_SPLATS + 2 * GROUP_SPLATS];
-    const uint32_t count = SL_KERNEL(sl_tiles_drop_hidden)(
-        job, job->slots + start, left < SL_CHUNK_SPLATS ? left : SL_CHUNK_SPLATS, slots);
-    job->projected[chunk] = count;
-    if (count == 0) {
-        return;
-    }
+/* `slots` has room for two groups more. */
+static void project_all(const sl_tiles_job *job, uint32_t *slots, uint32_t count,
+                        sl_footprint *footprints, uint32_t *boxes) {
     /* Groups are whole, and each prefetches the next. */
     for (uint32_t i = 0; i < 2 * GROUP_SPLATS; i++) {
         slots[count + i] = slots[count - 1];
     }
-    sl_footprint *footprints = job->footprints + start;
-    uint32_t *boxes = job->boxes + start;
     switch (job->request->pool->sh_degree) {
     case 0:
         project_slots(job, slots, count, 0, footprints, boxes);
@@ -124,10 +115,30 @@ void SL_KERNEL(sl_tiles_project_chunk)(void *context, uint32_t chunk) {
     default:
         project_slots(job, slots, count, SL_MAX_SH_DEGREE, footprints, boxes);
     }
-    for (uint32_t i = count; i % SL_LANES != 0; i++) {
-        boxes[i] = EMPTY_BOX;
-    }
     if (job->request->shading == SL_SHADE_LEVEL) {
         tint_by_level(job->request->pool, slots, count, footprints);
+    }
+}
+
+void SL_KERNEL(sl_tiles_project_chunk)(void *context, uint32_t chunk) {
+    sl_tiles_job *job = context;
+    const uint32_t start = chunk * SL_CHUNK_SPLATS;
+    const uint32_t left = job->slot_count - start;
+    uint32_t slots[SL_CHUNK_SPLATS + 2 * GROUP_SPLATS];
+    sl_box_list all;
+    all.count = job->projected[chunk] = SL_KERNEL(sl_tiles_drop_hidden)(
+        job, job->slots + start, left < SL_CHUNK_SPLATS ? left : SL_CHUNK_SPLATS, slots);
+    if (all.count > 0) {
+        project_all(job, slots, all.count, job->footprints + start, all.boxes);
+    }
+    vi_store(all.boxes + all.count, vi_all(EMPTY_BOX));
+    for (uint32_t i = 0; i < all.count; i += SL_LANES) {
+        vi_store(all.offsets + i, vi_count_from(start + i) * (int32_t)sizeof(sl_footprint));
+    }
+    const uint32_t rows = band_rows(job);
+    for (uint32_t band = 0; band < SL_BANDS; band++) {
+        pick_boxes(&all, (uint32_t[]){0, band * rows},
+                   (uint32_t[]){job->bin_count[0] - 1, (band + 1) * rows - 1},
+                   &job->bands[chunk * SL_BANDS + band]);
     }
 }
