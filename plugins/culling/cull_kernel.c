@@ -2,7 +2,7 @@
  * page's bounds is the verdict that each of its splats would get. */
 #include "cull_kernel.h"
 
-#include "plugins/simd/simd.h"
+#include "plugins/simd/maths.h"
 
 /* A page's bounds meet all planes at once. Lane p has the corner that lies farthest inside plane p
  * with the largest radius, and lane 8 + p the opposite corner with no radius. */
@@ -74,7 +74,7 @@ static void test_contributions(const sl_page *page, const sl_view *view, float l
                                uint16_t kept[SL_PAGE_SPLATS / 16]) {
     for (uint32_t i = 0; i < SL_PAGE_SPLATS; i += SL_LANES) {
         const vf radius = (vf)((vu)vi_load_u16(page->radius + i) << 16);
-        const vf opacity = (vf)((vu)vi_load_u16(page->opacity + i) << 13) * 0x1p112F;
+        const vf opacity = vf_half((vu)vi_load_u16(page->opacity + i));
         const vf depth = vf_max(view->forward[0] * (vf_load(page->x + i) - view->eye[0]) +
                                     view->forward[1] * (vf_load(page->y + i) - view->eye[1]) +
                                     view->forward[2] * (vf_load(page->z + i) - view->eye[2]),
@@ -170,7 +170,7 @@ SL_INLINE void list_page(const sl_page_verdict *verdict, uint32_t *slots) {
     for (uint32_t i = 0; i < SL_PAGE_SPLATS; i += SL_LANES, run += SL_LANES) {
         const uint32_t bits = (uint32_t)verdict->kept[i / 16] >> i % 16 & SL_ALL_LANES;
         vi_store(slots, vi_compress((vi)run, bits));
-        slots += __builtin_popcount(bits);
+        slots += sl_lane_count(bits);
     }
 }
 
