@@ -101,12 +101,12 @@ TEST(of_equal_depths_the_first_is_in_front) {
 /* The outlier is in view, so it stretches the range of the depths that are sorted. */
 TEST(a_millimetre_decides_the_order_beside_an_outlier) {
     const test_splats scene = test_splats_make(3);
-    scene.splats[0] = (sl_splat){{0, 0, 0}, {-1, -1, -9}, {1}, {0, 1, 0}, 0.999F};
-    scene.splats[1] = (sl_splat){{0, 0, 0.001F}, {-1, -1, -9}, {1}, {1, 0, 0}, 0.999F};
+    scene.splats[0] = (sl_splat){{0, 0, 0}, {0, 0, -9}, {1}, {0, 1, 0}, 0.999F};
+    scene.splats[1] = (sl_splat){{0, 0, 0.001F}, {0, 0, -9}, {1}, {1, 0, 0}, 0.999F};
     scene.splats[2] = (sl_splat){{4e6F, 0, -1e7F}, {13, 13, 13}, {1}, {1, 1, 1}, 0.9F};
     check_scene(&scene, "millimetre.ply", front());
     EACH_RASTER(raster) {
-        assert_in_range(draw(*raster, "millimetre.ply", front(), "").rgb[MIDDLE_RED], 245, 255);
+        assert_in_range(draw(*raster, "millimetre.ply", front(), "").rgb[MIDDLE_RED], 251, 253);
     }
 }
 

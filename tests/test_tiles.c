@@ -96,33 +96,79 @@ static test_splats behind_a_wall(void) {
     for (uint32_t i = 0; i < 2 * 19 * 19 * 4; i++) {
         const float x = (0.4F + (float)(i / 2 % 19) * 0.07F) * (i % 2 ? 1.0F : -1.0F);
         const float y = (float)(i / 38 % 19) * 0.1F - 0.9F;
-        scene.splats[i] = (sl_splat){{x, y, 4}, {-2.5F, -2.5F, -6}, {1}, {0.2F, 0.3F, 0.4F}, 0.99F};
+        scene.splats[i] = (sl_splat){{x, y, 4}, {-2.1F, -2.1F, -6}, {1}, {0.2F, 0.3F, 0.4F}, 0.99F};
     }
     return scene;
+}
+
+static void check_same(bench *self, test_picture picture, double overdraw, const char *change) {
+    CHECK(isinf(test_psnr(picture, draw(self))) && self->figures.overdraw == overdraw,
+          "%s changes the picture", change);
+}
+
+/* A page that may reach any pixel is never hidden. */
+static void check_skipping(bench *self, uint32_t least_skipped) {
+    const test_picture picture = draw(self);
+    const uint64_t projected = self->projected;
+    for (uint32_t page = 0; page < self->request.pool->page_limit; page++) {
+        ((sl_page_info *)self->request.pool->info)[page].bounds.radius = 1e6F;
+    }
+    check_same(self, picture, self->figures.overdraw, "skipping pages");
+    assert_true(projected + least_skipped <= self->projected);
 }
 
 TEST(hidden_pages_are_skipped_and_no_cut_of_the_work_changes_a_byte) {
     const test_splats scene = behind_a_wall();
     for (const char *const *isa = test_isas(); *isa; isa++) {
         bench *usual = open_bench(*isa, 1, &scene, front(333, 201));
-        usual->request.splat_scale = 1.5F;
-        const test_picture picture = draw(usual);
-        const double overdraw = usual->figures.overdraw;
-        assert_in_range(usual->projected, scene.count / 4, scene.count * 9 / 10);
-
-        /* A page that may reach any pixel is never hidden. */
-        for (uint32_t page = 0; page < usual->pool.page_count; page++) {
-            ((sl_page_info *)usual->pool.pool.info)[page].bounds.radius = 1e6F;
-        }
-        CHECK(isinf(test_psnr(picture, draw(usual))), "on %s, a skipped page shows", *isa);
-        assert_true(usual->projected == scene.count && usual->figures.overdraw == overdraw);
-        close_bench(usual);
-
         bench *wide = open_bench(*isa, 64, &scene, front(333, 201));
-        wide->request.splat_scale = 1.5F;
-        CHECK(isinf(test_psnr(picture, draw(wide))), "on %s, the thread count shows", *isa);
-        assert_true(wide->figures.overdraw == overdraw);
+        const test_picture picture = draw(usual);
+        check_same(wide, picture, usual->figures.overdraw, "the thread count");
+        check_skipping(usual, scene.count / 10);
+        assert_true(usual->projected == scene.count);
+        close_bench(usual);
         close_bench(wide);
+    }
+}
+
+enum { BLOTS = 128, DOTS = 4000, BATCH_SPLATS = 65536 };
+
+/* Round splats of every opacity, a page each: the tightest that a page's bounds can be. The first
+ * are large blots. */
+static sl_pool lone_splats(const sl_view *view) {
+    test_random random = {4};
+    sl_page *pages = test_alloc(BLOTS + DOTS, sizeof *pages);
+    sl_page_info *info = test_alloc(BLOTS + DOTS, sizeof *info);
+    for (uint32_t i = 0; i < BLOTS + DOTS; i++) {
+        const float sigma_px = i < BLOTS ? 6 : expf(test_between(&random, -5, 1.5));
+        const float size = logf(sigma_px * 6 / view->focal_px);
+        sl_splat splat = {.log_scale = {size, size, size}, .rotation = {1}, .colour = {1, 1, 1}};
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            splat.centre[axis] = test_between(&random, -6.6, 6.6) * view->tan_half_fov[axis];
+        }
+        splat.opacity = expf(test_between(&random, -3, 11));
+        sl_packed_splat packed;
+        sl_splat_pack(&splat, 0, &packed);
+        sl_page_put(&pages[i], 0, &packed, 0);
+        info[i] = (sl_page_info){sl_page_bounds(&pages[i], 1), 1};
+    }
+    return (sl_pool){(const uint8_t *)pages, info, sizeof *pages, BLOTS + DOTS};
+}
+
+/* The blots are repeated to fill the first batch. The picture is two panels wide. */
+TEST(no_page_is_skipped_whose_rim_shows) {
+    uint32_t *slots = test_alloc(BATCH_SPLATS + DOTS, sizeof *slots);
+    for (uint32_t i = 0; i < BATCH_SPLATS + DOTS; i++) {
+        slots[i] = (i < BATCH_SPLATS ? i % BLOTS : i - BATCH_SPLATS + BLOTS) * SL_PAGE_SPLATS;
+    }
+    sl_camera camera = front(2100, 150);
+    camera.fov_deg = 9;
+    for (const char *const *isa = test_isas(); *isa; isa++) {
+        bench *own = open_bench(*isa, 1, &(test_splats){0}, camera);
+        const sl_pool pool = lone_splats(&own->view);
+        own->request = (sl_draw_request){&own->view, &pool, {0, slots, BATCH_SPLATS + DOTS}, 1.5F};
+        check_skipping(own, DOTS);
+        close_bench(own);
     }
 }
 
@@ -194,6 +240,7 @@ TEST(memory_is_taken_once_and_does_not_grow_with_what_splats_cover) {
 }
 
 RUN_TESTS(cmocka_unit_test(hidden_pages_are_skipped_and_no_cut_of_the_work_changes_a_byte),
+          cmocka_unit_test(no_page_is_skipped_whose_rim_shows),
           cmocka_unit_test(splat_scale_multiplies_each_sigma),
           cmocka_unit_test(the_figures_and_the_shadings_have_their_known_values),
           cmocka_unit_test(a_disc_has_the_overdraw_and_coverage_of_its_areas),

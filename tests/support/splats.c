@@ -172,7 +172,10 @@ test_pool test_pool_make(const test_splats *scene, test_random *random) {
 }
 
 const char *const *test_isas(void) {
-    const char **names = test_alloc(COUNT(sl_isa_names), sizeof *names);
+    static const char *names[COUNT(sl_isa_names)];
+    if (names[0]) {
+        return names;
+    }
     uint32_t count = 0;
     for (sl_isa isa = SL_ISA_AVX512; isa <= SL_ISA_PORTABLE; isa++) {
         if (sl_isa_supported(isa)) {
