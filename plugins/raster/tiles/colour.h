@@ -30,7 +30,10 @@ SL_INLINE void sh_basis(const vf from_eye[3], vf basis[15]) {
     basis[14] = -0.59004359F * x * (xx - 3 * yy);
 }
 
-SL_INLINE void add_harmonics(const vi *rows, uint32_t degree, const vf from_eye[3], vf colour[3]) {
+SL_INLINE void add_harmonics(const vi *rows, const vf from_eye[3], vf colour[3], uint32_t degree) {
+    if (degree == 0) {
+        return;
+    }
     vi words[SH_WORDS];
     vf basis[15];
     vi_load_records(rows, sh_stride(degree), words);
@@ -52,9 +55,7 @@ SL_INLINE void colour_of(const vi shape[4], const vi *sh_rows, uint32_t degree,
     colour[0] = vf_half((vu)shape[2] >> 16);
     colour[1] = vf_half((vu)shape[3]);
     colour[2] = vf_half((vu)shape[3] >> 16);
-    if (degree > 0) {
-        add_harmonics(sh_rows, degree, from_eye, colour);
-    }
+    FOR_DEGREE(degree, add_harmonics, sh_rows, from_eye, colour);
     SL_UNROLL for (uint32_t k = 0; k < 3; k++) { colour[k] = vf_max(colour[k], vf_all(0)); }
 }
 

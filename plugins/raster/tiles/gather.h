@@ -13,6 +13,13 @@ typedef struct splat_group {
     uint16_t opacity[GROUP_SPLATS];
 } splat_group;
 
+/* Calls function(..., degree) with a constant degree, so that its loops unroll. */
+#define FOR_DEGREE(degree, function, ...)                                                          \
+    ((degree) == 0   ? function(__VA_ARGS__, 0)                                                    \
+     : (degree) == 1 ? function(__VA_ARGS__, 1)                                                    \
+     : (degree) == 2 ? function(__VA_ARGS__, 2)                                                    \
+                     : function(__VA_ARGS__, SL_MAX_SH_DEGREE))
+
 /* The power of 2 that holds a row. */
 SL_INLINE uint32_t sh_stride(uint32_t degree) { return 2U << degree; }
 
@@ -35,8 +42,8 @@ SL_INLINE void prefetch_splat(const sl_pool *pool, uint32_t slot, uint32_t degre
 }
 
 /* Copies one group, and prefetches the next: `slots` must hold both. */
-SL_INLINE void gather_group(const sl_pool *restrict pool, const uint32_t *slots, uint32_t degree,
-                            splat_group *restrict group) {
+SL_INLINE void gather_group(const sl_pool *restrict pool, const uint32_t *slots,
+                            splat_group *restrict group, uint32_t degree) {
     for (size_t i = 0; i < GROUP_SPLATS; i++) {
         const sl_page *page = sl_pool_page(pool, slots[i] / SL_PAGE_SPLATS);
         const size_t index = slots[i] % SL_PAGE_SPLATS;

@@ -70,19 +70,6 @@ SL_INLINE void project_vector(const lens *view, const splat_group *group, uint32
     vi_store(boxes + first, box_of(view, &shape, reach));
 }
 
-SL_INLINE void project_slots(const sl_tiles_job *job, const uint32_t *slots, uint32_t count,
-                             uint32_t degree, sl_footprint *footprints, uint32_t *boxes) {
-    const lens view = lens_of(job);
-    const sl_pool pool = *job->request->pool;
-    splat_group group = {0};
-    for (uint32_t start = 0; start < count; start += GROUP_SPLATS) {
-        gather_group(&pool, slots + start, degree, &group);
-        for (uint32_t i = 0; i < GROUP_SPLATS; i += SL_LANES) {
-            project_vector(&view, &group, i, degree, footprints + start, boxes + start);
-        }
-    }
-}
-
 static void tint_by_level(const sl_pool *pool, const uint32_t *slots, uint32_t count,
                           sl_footprint *footprints) {
     for (uint32_t i = 0; i < count; i++) {
@@ -102,18 +89,14 @@ static void project_all(const sl_tiles_job *job, uint32_t *slots, uint32_t count
     for (uint32_t i = 0; i < 2 * GROUP_SPLATS; i++) {
         slots[count + i] = slots[count - 1];
     }
-    switch (job->request->pool->sh_degree) {
-    case 0:
-        project_slots(job, slots, count, 0, footprints, boxes);
-        break;
-    case 1:
-        project_slots(job, slots, count, 1, footprints, boxes);
-        break;
-    case 2:
-        project_slots(job, slots, count, 2, footprints, boxes);
-        break;
-    default:
-        project_slots(job, slots, count, SL_MAX_SH_DEGREE, footprints, boxes);
+    const lens view = lens_of(job);
+    const sl_pool pool = *job->request->pool;
+    splat_group group = {0};
+    for (uint32_t start = 0; start < count; start += GROUP_SPLATS) {
+        FOR_DEGREE(pool.sh_degree, gather_group, &pool, slots + start, &group);
+        for (uint32_t i = 0; i < GROUP_SPLATS; i += SL_LANES) {
+            project_vector(&view, &group, i, pool.sh_degree, footprints + start, boxes + start);
+        }
     }
     if (job->request->shading == SL_SHADE_LEVEL) {
         tint_by_level(job->request->pool, slots, count, footprints);
