@@ -5,10 +5,20 @@
 #define SL_KERNEL(name) name##_avx512
 SL_VECTOR_TYPES;
 
-SL_INLINE uint32_t vf_at_least_0(vf v) {
-    return _mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_GE_OQ);
+typedef __mmask16 vm;
+
+/* GCC 12 merges a comparison with its widening, and may then spill 16 bits and read back 32. The
+ * empty statement keeps the two apart. */
+SL_INLINE uint32_t vm_bits(vm m) {
+    __asm__("" : "+k"(m));
+    return m;
 }
-SL_INLINE uint32_t vi_equal(vi a, vi b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+SL_INLINE uint32_t vf_at_least_0(vf v) {
+    return vm_bits(_mm512_cmp_ps_mask(v, _mm512_setzero_ps(), _CMP_GE_OQ));
+}
+SL_INLINE uint32_t vi_equal(vi a, vi b) {
+    return vm_bits(_mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b));
+}
 SL_INLINE vi vi_select(vi mask, vi a, vi b) {
     return (vi)_mm512_mask_mov_epi32((__m512i)b, _mm512_movepi32_mask((__m512i)mask), (__m512i)a);
 }
@@ -47,13 +57,10 @@ SL_INLINE vf vf_fraction(vf x) {
 }
 SL_INLINE vf vf_scale(vf v, vf x) { return _mm512_scalef_ps(v, x); }
 
-typedef __mmask16 vm;
-
 SL_INLINE vm vm_at_least(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
 SL_INLINE vm vm_also_at_least(vm m, vf a, vf b) {
     return _mm512_mask_cmp_ps_mask(m, a, b, _CMP_GE_OQ);
 }
-SL_INLINE uint32_t vm_bits(vm m) { return m; }
 SL_INLINE vf vf_where(vm m, vf v) { return _mm512_maskz_mov_ps(m, v); }
 SL_INLINE vi vi_tally(vi counts, vm m) {
     return (vi)_mm512_mask_add_epi32((__m512i)counts, m, (__m512i)counts, _mm512_set1_epi32(1));
