@@ -134,7 +134,7 @@ static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
                      uint32_t variant_index, sl_error *error) {
     const cJSON *variant =
         cJSON_GetArrayItem(sl_json_get(experiment->document, "variants"), (int)variant_index);
-    run->setup.config = sl_setup_defaults();
+    run->setup.config = sl_default_plugins();
     cJSON *config = run->setup.config;
     return ((config || SL_NO_MEMORY(error)) &&
             name_run(experiment, run, variant, variant_index, error) &&

@@ -10,7 +10,7 @@ enum { WINDOW = 8, WINDOW_STEP = 4 };
 /* The default plugins are exact, and only the background changes what they draw. */
 static cJSON *reference_config(const sl_setup *setup, sl_error *error) {
     static const char *const kept[] = {"background", "threads"};
-    cJSON *config = sl_setup_defaults();
+    cJSON *config = sl_default_plugins();
     bool ok = (config || SL_NO_MEMORY(error)) && sl_config_set(config, "budget=100TB", error) &&
               sl_config_set(config, "detail=0", error) &&
               sl_config_set(config, "prefetch=none", error);
@@ -26,9 +26,7 @@ static cJSON *reference_config(const sl_setup *setup, sl_error *error) {
 
 static bool draw_all(sl_references *references, sl_context *context, sl_scene *scene,
                      sl_error *error) {
-    char *text = cJSON_PrintUnformatted(references->config);
-    sl_settings *settings =
-        text || SL_NO_MEMORY(error) ? sl_settings_parse(context, text, NULL, error) : NULL;
+    sl_settings *settings = sl_settings_from(context, references->config, NULL, error);
     sl_session *session = settings ? sl_session_create(scene, settings, 0, error) : NULL;
     bool ok = session != NULL;
     sl_frame frame = {0};
@@ -40,7 +38,6 @@ static bool draw_all(sl_references *references, sl_context *context, sl_scene *s
     }
     sl_session_destroy(session);
     sl_settings_destroy(settings);
-    cJSON_free(text);
     return ok || SL_FAIL_IN(error, "the reference pictures (\"quality\": false skips them): ");
 }
 

@@ -29,12 +29,6 @@ static const sl_param camera_params[CAMERA_PARAM_COUNT + 1] = {
     [FAR] = {"far", SL_PARAM_NUMBER, "unlimited", 1e-6, INFINITY},
 };
 
-cJSON *sl_setup_defaults(void) {
-    return cJSON_Parse(
-        "{\"eviction\": \"lru\", \"prefetch\": \"motion\", \"culling\": \"cpu-simd\","
-        " \"sorting\": \"radix\", \"raster\": \"gl-instanced\"}");
-}
-
 static bool read_size(sl_setup *setup, sl_error *error) {
     const cJSON *size = sl_json_get(setup->config, "size");
     uint32_t sides[2] = {1280, 720};
@@ -110,17 +104,10 @@ static bool says(const cJSON *config, const char *key, const char *choice) {
 
 bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error) {
     *setup = (sl_setup){.config = config, .resolved = cJSON_CreateObject()};
-    /* File names need not be UTF-8, as the core's JSON must. */
-    cJSON *for_core = setup->resolved ? cJSON_Duplicate(config, true) : NULL;
-    cJSON_DeleteItemFromObjectCaseSensitive(for_core, "scene");
-    cJSON_DeleteItemFromObjectCaseSensitive(for_core, "camera");
-    char *text = for_core ? cJSON_PrintUnformatted(for_core) : NULL;
-    cJSON_Delete(for_core);
-    if (!text) {
+    if (!setup->resolved) {
         return SL_NO_MEMORY(error);
     }
-    setup->settings = sl_settings_parse(context, text, own_keys, error);
-    cJSON_free(text);
+    setup->settings = sl_settings_from(context, config, own_keys, error);
     sl_value values[PARAM_COUNT];
     if (!setup->settings || !sl_params_read(params, config, values, setup->resolved, error) ||
         !read_size(setup, error) || !read_camera(setup, error)) {

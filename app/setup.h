@@ -3,7 +3,7 @@
 #define SL_APP_SETUP_H
 
 #include "app/camera_path.h"
-#include "base/json.h"
+#include "app/settings.h"
 
 typedef struct sl_setup {
     cJSON *config;   /* as given, over the defaults */
@@ -17,9 +17,6 @@ typedef struct sl_setup {
     bool wall_clock, async;
     bool quality;
 } sl_setup;
-
-/* The default plugins: the layer under every config. NULL without memory. */
-cJSON *sl_setup_defaults(void);
 
 /* Owns `config`. A message starts with the key at fault. Free it after a failure too. */
 bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error);

@@ -60,7 +60,7 @@ void sl_group_heading(const sl_experiment *experiment, sl_group group, FILE *out
 void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_group group,
                     FILE *out, sl_line_writer write) {
     const cJSON *sampled = NULL;
-    bool drew = false;
+    bool used_gl = false;
     bool evicted = false;
     bool has_link = false;
     bool has_modelled_jobs = false;
@@ -69,7 +69,7 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
     for (uint32_t i = 0; i < group.count; i++, run = run->next) {
         const char *label = sl_run_label(experiment, group.first_index + i);
         const double drawn = sl_result_number(run, "counters.drawn_frames");
-        drew = drew || drawn > 0;
+        used_gl = used_gl || sl_result_number(run, "memory.gpu_bytes") > 0;
         evicted = evicted || sl_result_number(run, "counters.evicted") > 0;
         has_link = has_link || sl_result_number(run, "settings.link.latency") > 0 ||
                    sl_result_number(run, "settings.link.bandwidth") > 0;
@@ -116,8 +116,8 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
             sl_result_number(sampled, "counters.drawn_frames"),
             sl_result_number(sampled, "counters.frames"));
     }
-    if (drew && cJSON_IsTrue(sl_json_get(sl_json_get(results, "machine"), "gl_is_software"))) {
-        say(out, write, "Drawn in software by %s, not on a GPU.",
+    if (used_gl && cJSON_IsTrue(sl_json_get(sl_json_get(results, "machine"), "gl_is_software"))) {
+        say(out, write, "OpenGL ran in software, on %s, not on a GPU.",
             sl_result_text(results, "machine.gl_renderer"));
     }
     if (group.count > 1) {

@@ -123,8 +123,9 @@ TEST(no_gl_driver) {
 #define NO_DRIVER "__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent "
     const bad_case bad = {NULL, 1, "found no OpenGL 4.3 driver"};
     test_write_text("c.json", test_json("{'scene': '" TINY "'}"));
-    check(NO_DRIVER RUN, &bad);
-    check(NO_DRIVER RENDER, &bad);
+    check(NO_DRIVER RUN " --set raster=gl-instanced", &bad);
+    check(NO_DRIVER RENDER " --set raster=gl-instanced", &bad);
+    test_succeeds(NO_DRIVER "splatloom render '" TINY "' -o cpu.png --size 8x8");
     test_succeeds(NO_DRIVER "splatloom run c.json --out policy --set raster=none");
 }
 

@@ -1,6 +1,7 @@
 /* The commands when all goes well. */
 #include "app/metrics.h"
 #include "app/quality.h"
+#include "app/settings.h"
 #include "tests/support/command.h"
 
 #include <sys/stat.h>
@@ -227,8 +228,40 @@ TEST(render_frames_a_scene_unasked_and_tells_what_it_left_out) {
         "no splat is in view");
 }
 
+static const char *renderer;
+
+static const char *get_string(uint32_t name) { return name == 0x1F01 ? renderer : NULL; }
+
+static sl_gl_function find_function(const char *name) {
+    return strcmp(name, "glGetString") == 0 ? (sl_gl_function)get_string : NULL;
+}
+
+static sl_gl_loader offer_gl(void *user, sl_error *error) {
+    (void)user;
+    return renderer || SL_FAIL(error, "no driver") ? find_function : NULL;
+}
+
+TEST(auto_draws_on_the_cpu_unless_the_driver_has_a_gpu) {
+    const char *const cases[][2] = {{NULL, "cpu-tiles"},
+                                    {"llvmpipe (LLVM 15.0.6, 256 bits)", "cpu-tiles"},
+                                    {"Mesa Intel(R) Xe Graphics (TGL GT2)", "gl-instanced"}};
+    sl_context *context = sl_context_create(&(sl_hooks){.gl = offer_gl}, &test_error);
+    cJSON *config = sl_default_plugins();
+    for (uint32_t i = 0; i < COUNT(cases); i++) {
+        renderer = cases[i][0];
+        sl_settings *settings = sl_settings_from(context, config, NULL, &test_error);
+        CHECK_OK(settings);
+        assert_string_equal(sl_settings_plugin(settings, SL_RASTER)->name, cases[i][1]);
+        sl_settings_destroy(settings);
+    }
+    cJSON_Delete(config);
+    sl_context_destroy(context);
+    test_refuses(DEMO "--set raster.precision=half", 2, "name a raster first");
+}
+
 TEST(every_command_has_help_and_every_plugin_is_listed) {
-    const char *const commands[] = {"run", "render", "info", "pack", "plugin", "plugin list"};
+    const char *const commands[] = {"run",  "view",   "render",     "info",
+                                    "pack", "plugin", "plugin list"};
     for (uint32_t i = 0; i < COUNT(commands); i++) {
         CHECK_HAS(test_succeeds(test_text("splatloom %s --help", commands[i])).out,
                   test_text("Usage: splatloom %s", commands[i]));
@@ -249,7 +282,8 @@ TEST(every_command_has_help_and_every_plugin_is_listed) {
                " adapter/loom adapter/streamed-sog adapter/synthetic");
 }
 
-RUN_TESTS(cmocka_unit_test(the_demo_compares_two_policies_and_writes_four_files),
+RUN_TESTS(cmocka_unit_test(auto_draws_on_the_cpu_unless_the_driver_has_a_gpu),
+          cmocka_unit_test(the_demo_compares_two_policies_and_writes_four_files),
           cmocka_unit_test(counters_and_events_are_the_same_at_any_thread_count),
           cmocka_unit_test(saved_settings_run_again_to_the_same_counters),
           cmocka_unit_test(a_sweep_layers_over_variants_and_tells_of_unequal_demand),

@@ -221,7 +221,7 @@ TEST(a_dense_screen_gets_more_pixels_and_larger_text) {
 
 TEST(variants_share_a_camera_and_keys_change_the_one_under_the_pointer) {
     test_write_text(
-        "ab.json", test_json("{'size': [600, 300], 'raster': 'gl-instanced', 'variants': [{'name': "
+        "ab.json", test_json("{'size': [600, 300], 'variants': [{'raster': 'gl-instanced', 'name': "
                              "'rich'}, {'name': "
                              "'poor', 'budget': '200kB'}, {'name': 'narrow', 'camera.fov': 30}]}"));
     const test_picture rich = rendered(MUSEUM " --config ab.json --size 300x300");

@@ -40,7 +40,7 @@ static void add_summary(sl_panel *panel, const sl_viewer *viewer, const sl_pane 
     add_time(panel, pane, SL_STAGE_UPLOAD, "");
     char raster[128];
     (void)snprintf(raster, sizeof raster, "%s%s", plugin_name(pane, SL_RASTER),
-                   viewer->window.is_software ? ", no GPU" : "");
+                   viewer->window.is_software && pane->texture != pane->copy ? ", no GPU" : "");
     add_time(panel, pane, SL_STAGE_DRAW, raster);
 }
 

@@ -69,8 +69,10 @@ static bool can_serve(const sl_pane *pane, const sl_plugin *plugin) {
 static cJSON *choice_of(const sl_pane *pane, const sl_plugin_file *file) {
     const sl_kind kind = file->plugin->kind;
     const sl_setup *own = &pane->plan->setup;
-    return sl_settings_plugin(own->settings, kind) == file->plugin
-               ? cJSON_Duplicate(sl_json_get(own->config, sl_kind_name(kind)), true)
+    const cJSON *choice = sl_json_get(own->config, sl_kind_name(kind));
+    return sl_settings_plugin(own->settings, kind) == file->plugin &&
+                   cJSON_GetArraySize(choice) > 1 && cJSON_IsObject(choice)
+               ? cJSON_Duplicate(choice, true)
                : cJSON_CreateString(file->path);
 }
 

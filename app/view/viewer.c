@@ -32,8 +32,13 @@ static volatile sig_atomic_t interrupted;
 static void on_signal(int number) { interrupted = number; }
 
 sl_gl_loader sl_viewer_gl(void *user, sl_error *error) {
-    (void)error;
-    glfwMakeContextCurrent(((sl_viewer *)user)->window.handle);
+    GLFWwindow *handle = ((sl_viewer *)user)->window.handle;
+    /* Configs are checked before it opens, and read again for each pane. */
+    if (!handle) {
+        sl_error_set(error, SL_FAILED, "needs the window, which is not open yet");
+        return NULL;
+    }
+    glfwMakeContextCurrent(handle);
     return glfwGetProcAddress;
 }
 

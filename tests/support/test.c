@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
 #include "app/config.h"
-#include "app/setup.h"
+#include "app/settings.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "gpu/headless.h"
@@ -106,14 +106,13 @@ const sl_settings *test_settings(const char *members, ...) {
     va_start(args, members);
     cJSON *layer = cJSON_Parse(test_text("{%s}", format_text(members, args, true)));
     va_end(args);
-    cJSON *config = sl_setup_defaults();
+    cJSON *config = sl_default_plugins();
     CHECK(layer, "bad JSON in %s", members);
     CHECK_OK(sl_config_set(config, "raster=none", &test_error) &&
              sl_config_overlay(config, layer, NULL, &test_error));
-    const char *json = keep(cJSON_PrintUnformatted(config), NULL);
+    sl_settings *settings = sl_settings_from(test_context(), config, NULL, &test_error);
     cJSON_Delete(config);
     cJSON_Delete(layer);
-    sl_settings *settings = sl_settings_parse(test_context(), json, NULL, &test_error);
     CHECK_OK(settings);
     keep(NULL, settings);
     return settings;
