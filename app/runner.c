@@ -122,6 +122,7 @@ static void finish_rows(const sl_runner *runner, run *job, uint32_t frames_done)
                 measures->stage_ms[stage][measures->stage_count[stage]++] = report->stage_ms[stage];
             }
         }
+        sl_mean_add(&measures->splats, report->splats);
         sl_mean_add(&measures->overdraw, report->overdraw);
         sl_mean_add(&measures->coverage, report->coverage);
         sl_trace_row(&runner->trace, row->time_s, report, row->rss_bytes);
@@ -135,7 +136,6 @@ static void record(run *job, double time_s, const sl_frame_report *report, sl_ru
     if (rss_bytes > measures->peak_rss_bytes) {
         measures->peak_rss_bytes = rss_bytes;
     }
-    sl_mean_add(&measures->splats, report->splats);
     if (report->smallest_budget_bytes > measures->unsatisfiable.smallest_budget_bytes) {
         measures->unsatisfiable = *report;
     }

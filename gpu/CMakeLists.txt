@@ -2,15 +2,19 @@
 set(glad ${CMAKE_CURRENT_BINARY_DIR}/glad)
 add_custom_command(
   OUTPUT ${glad}/src/gl.c ${glad}/include/glad/gl.h
-  COMMAND ${GLAD} --quiet --reproducible --api gl:core=4.3 --extensions= --out-path ${glad} c --mx
+  COMMAND ${GLAD} --quiet --reproducible --api gl:core=4.3,gles2=3.1 --merge --extensions=
+          --out-path ${glad} c --mx
   VERBATIM)
 add_library(sl_glad STATIC ${glad}/src/gl.c)
 target_include_directories(sl_glad SYSTEM PUBLIC ${glad}/include)
 target_compile_options(sl_glad PRIVATE -w -O0)
 
-add_library(sl_gpu STATIC gl.c meter.c pool_copy.c target.c)
+set(shaders ${PROJECT_SOURCE_DIR}/shaders)
+add_library(sl_gpu STATIC device.c gauge.c gl.c meter.c pool_copy.c projector.c radix.c rehearsal.c
+                          scan.c target.c window.c)
 target_link_libraries(sl_gpu PUBLIC sl_glad)
-sl_embed(sl_gpu ${PROJECT_SOURCE_DIR}/shaders/screen.vert ${PROJECT_SOURCE_DIR}/shaders/coverage.frag)
+sl_embed(sl_gpu ${shaders}/coverage.frag ${shaders}/radix_count.comp ${shaders}/radix_scatter.comp
+         ${shaders}/scan.comp ${shaders}/screen.vert ${shaders}/steps.comp)
 
 add_library(sl_headless STATIC headless.c)
 target_link_libraries(sl_headless PRIVATE sl_glad PkgConfig::EGL)

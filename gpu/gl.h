@@ -5,7 +5,12 @@
 #include <glad/gl.h>
 #include <splatloom/plugin.h>
 
+/* For OpenGL 4.3 or OpenGL ES 3.1, whichever the host's context is. */
 bool sl_gl_load(const sl_host *host, GladGLContext *gl, sl_error *error);
+
+static inline bool sl_gl_is_es(const GladGLContext *gl) { return gl->ES_VERSION_3_1; }
+bool sl_gl_is_software(const GladGLContext *gl);
+bool sl_gl_has_extension(const GladGLContext *gl, const char *name);
 
 /* False if GL has recorded an error since the last check. `doing` completes "while ...". */
 bool sl_gl_check(const GladGLContext *gl, const char *doing, sl_error *error);
@@ -27,5 +32,12 @@ typedef struct sl_gl_buffer {
 
 /* Binds it, with room for `bytes`. Growing does not keep the contents. */
 void sl_gl_buffer_fit(const GladGLContext *gl, sl_gl_buffer *buffer, GLenum target, size_t bytes);
+
+/* Into, between and out of buffers; the last two from their starts. Reading waits for the GPU, and
+ * is not for ES. Each accepts 0 bytes of a buffer that does not exist. */
+void sl_gl_write(const GladGLContext *gl, GLuint buffer, size_t offset, size_t bytes,
+                 const void *data);
+void sl_gl_copy(const GladGLContext *gl, GLuint from, GLuint to, size_t bytes);
+void sl_gl_read(const GladGLContext *gl, GLuint buffer, size_t bytes, void *data);
 
 #endif

@@ -1,4 +1,8 @@
-/* An OpenGL 4.3 core context without a window, through EGL. */
+/* A GL context without a window, through EGL. The environment chooses what kind:
+ *
+ * SPLATLOOM_GL        "core" (the default) for OpenGL 4.3 core, or "es" for OpenGL ES 3.1
+ * SPLATLOOM_GL_DEBUG  if 1, an error or undefined behaviour that the driver reports is printed, and
+ *                     aborts the program in the call that caused it */
 #ifndef SL_GPU_HEADLESS_H
 #define SL_GPU_HEADLESS_H
 

@@ -1,20 +1,17 @@
 #include "gpu/meter.h"
 
-#include "base/stopwatch.h"
 #include "coverage.frag.h"
-#include "gpu/renderer.h"
 #include "screen.vert.h"
 
-enum { AUTO, QUERY, FINISH };
-enum { TIME, FRAGMENTS, COVERED, QUERY_COUNT };
+enum { FRAGMENTS, COVERED, QUERY_COUNT };
 
-bool sl_meter_init(sl_meter *meter, const GladGLContext *gl, const sl_value *timer,
-                   sl_error *error) {
+bool sl_meter_init(sl_meter *meter, const GladGLContext *gl, sl_error *error) {
     const sl_shader shaders[] = {{GL_VERTEX_SHADER, screen_vert},
                                  {GL_FRAGMENT_SHADER, coverage_frag}};
-    const bool is_software = sl_renderer_is_software((const char *)gl->GetString(GL_RENDERER));
-    *meter = (sl_meter){sl_gl_program(gl, "", shaders, 2, error),
-                        .waits = timer->integer == AUTO ? is_software : timer->integer == FINISH};
+    if (sl_gl_is_es(gl)) {
+        return true;
+    }
+    meter->program = sl_gl_program(gl, "", shaders, 2, error);
     gl->GenFramebuffers(1, &meter->framebuffer);
     for (uint32_t i = 0; i < SL_DRAWS_IN_FLIGHT; i++) {
         gl->GenQueries(QUERY_COUNT, meter->draws[i].queries);
@@ -23,6 +20,7 @@ bool sl_meter_init(sl_meter *meter, const GladGLContext *gl, const sl_value *tim
 }
 
 void sl_meter_free(sl_meter *meter, const GladGLContext *gl) {
+    sl_gauge_free(&meter->gauge, gl);
     gl->DeleteProgram(meter->program);
     gl->DeleteFramebuffers(1, &meter->framebuffer);
     for (uint32_t i = 0; i < SL_DRAWS_IN_FLIGHT; i++) {
@@ -30,15 +28,15 @@ void sl_meter_free(sl_meter *meter, const GladGLContext *gl) {
     }
 }
 
-void sl_meter_begin(sl_meter *meter, const GladGLContext *gl) {
-    assert(meter->begun_count - meter->told_count < SL_DRAWS_IN_FLIGHT);
-    struct sl_metered_draw *draw = &meter->draws[meter->begun_count % SL_DRAWS_IN_FLIGHT];
-    if (meter->waits) {
-        gl->Finish();
+static struct sl_metered_draw *next_draw(sl_meter *meter) {
+    return &meter->draws[meter->gauge.kept_count % SL_DRAWS_IN_FLIGHT];
+}
+
+void sl_meter_begin(sl_meter *meter, const GladGLContext *gl, bool waits) {
+    sl_gauge_start(&meter->gauge, gl, waits);
+    if (meter->program) {
+        gl->BeginQuery(GL_SAMPLES_PASSED, next_draw(meter)->queries[FRAGMENTS]);
     }
-    draw->stopwatch_ms = -sl_now_ms();
-    gl->BeginQuery(GL_TIME_ELAPSED, draw->queries[TIME]);
-    gl->BeginQuery(GL_SAMPLES_PASSED, draw->queries[FRAGMENTS]);
 }
 
 /* Counts the fragments of a pass that discards the bare pixels, and writes nowhere. */
@@ -54,39 +52,34 @@ static void count_covered(const sl_meter *meter, const GladGLContext *gl, const 
     gl->EndQuery(GL_SAMPLES_PASSED);
 }
 
-bool sl_meter_end(sl_meter *meter, const GladGLContext *gl, const sl_target *target,
+bool sl_meter_end(sl_meter *meter, const GladGLContext *gl, bool ok, const sl_target *target,
                   sl_error *error) {
-    struct sl_metered_draw *draw = &meter->draws[meter->begun_count % SL_DRAWS_IN_FLIGHT];
-    void(GLAD_API_PTR *const submit)(void) = meter->waits ? gl->Finish : gl->Flush;
-    gl->EndQuery(GL_SAMPLES_PASSED);
-    gl->EndQuery(GL_TIME_ELAPSED);
-    submit();
-    draw->stopwatch_ms += sl_now_ms();
+    struct sl_metered_draw *draw = next_draw(meter);
+    if (meter->program) {
+        gl->EndQuery(GL_SAMPLES_PASSED);
+    }
+    sl_gauge_stop(&meter->gauge, gl, 0);
     draw->pixels = (double)target->width * target->height;
-    count_covered(meter, gl, target, draw->queries[COVERED]);
-    submit();
-    const bool ok = sl_gl_check(gl, "drawing", error);
-    meter->begun_count += ok;
-    return ok;
+    if (meter->program) {
+        count_covered(meter, gl, target, draw->queries[COVERED]);
+    }
+    return ok && sl_gauge_keep(&meter->gauge, gl, "drawing", error);
 }
 
 bool sl_meter_figures(sl_meter *meter, const GladGLContext *gl, bool wait,
                       sl_draw_figures *figures) {
-    const struct sl_metered_draw *draw = &meter->draws[meter->told_count % SL_DRAWS_IN_FLIGHT];
-    GLuint64 results[QUERY_COUNT];
-    for (uint32_t i = 0; i < QUERY_COUNT; i++) {
-        GLuint is_ready = GL_TRUE;
-        if (!wait) {
-            gl->GetQueryObjectuiv(draw->queries[i], GL_QUERY_RESULT_AVAILABLE, &is_ready);
-        }
-        if (!is_ready) {
-            return false;
-        }
-        gl->GetQueryObjectui64v(draw->queries[i], GL_QUERY_RESULT, &results[i]);
+    const struct sl_metered_draw *draw =
+        &meter->draws[meter->gauge.told_count % SL_DRAWS_IN_FLIGHT];
+    sl_reading reading;
+    if (!sl_gauge_read(&meter->gauge, gl, wait, &reading)) {
+        return false;
     }
-    meter->told_count++;
-    *figures = (sl_draw_figures){meter->waits ? draw->stopwatch_ms : (double)results[TIME] / 1e6,
-                                 (double)results[FRAGMENTS] / draw->pixels,
-                                 (double)results[COVERED] / draw->pixels};
+    double shares[QUERY_COUNT] = {NAN, NAN};
+    for (uint32_t i = 0; meter->program && i < QUERY_COUNT; i++) {
+        GLuint64 samples = 0;
+        gl->GetQueryObjectui64v(draw->queries[i], GL_QUERY_RESULT, &samples);
+        shares[i] = (double)samples / draw->pixels;
+    }
+    *figures = (sl_draw_figures){reading.work_ms, shares[FRAGMENTS], shares[COVERED]};
     return true;
 }

@@ -7,19 +7,27 @@
 
 #include <splatloom/page.h>
 
+typedef struct sl_gpu sl_gpu;
+
 enum { SL_MAX_SEGMENTS = 1024 };
 
-/* Start it zeroed, but for segment_limit_bytes. */
+/* Start it zeroed. The functions are for the one in the device's store. */
 typedef struct sl_pool_copy {
-    size_t segment_limit_bytes; /* used if it is below the driver's */
-    uint32_t segment_pages;
+    uint32_t page_bytes, segment_pages;
     uint32_t segment_count;
     sl_gl_buffer segments[SL_MAX_SEGMENTS];
+    sl_gl_buffer infos;
 } sl_pool_copy;
 
-bool sl_pool_copy_upload(sl_pool_copy *copy, const GladGLContext *gl, const sl_pool *pool,
-                         const uint32_t *pages, uint32_t count, sl_error *error);
-uint64_t sl_pool_copy_bytes(const sl_pool_copy *copy);
-void sl_pool_copy_free(sl_pool_copy *copy, const GladGLContext *gl);
+bool sl_pool_copy_upload(sl_gpu *gpu, const sl_pool *pool, const uint32_t *pages, uint32_t count,
+                         sl_error *error);
+void sl_pool_copy_free(sl_gpu *gpu); /* and zeroes it */
+
+/* For shaders/page_info.glsl. */
+void sl_pool_copy_bind_infos(const sl_gpu *gpu);
+
+/* Runs the program in use, which includes shaders/page.glsl, once for each part of the pool of up
+ * to `max_buffer` bytes. `step` is the offset of its indirect dispatch. */
+void sl_pool_copy_dispatch(const sl_gpu *gpu, size_t max_buffer, GLintptr step);
 
 #endif

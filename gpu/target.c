@@ -1,5 +1,9 @@
 #include "gpu/target.h"
 
+#include <splatloom/splat.h>
+
+enum { PIECE_PIXELS = 2048 };
+
 bool sl_target_bind(sl_target *target, const GladGLContext *gl, uint32_t width, uint32_t height,
                     sl_error *error) {
     if (!target->framebuffer) {
@@ -26,13 +30,32 @@ bool sl_target_bind(sl_target *target, const GladGLContext *gl, uint32_t width, 
     return true;
 }
 
+/* OpenGL ES gives a float target's pixels only as four floats. */
+static void read_floats(const sl_target *target, const GladGLContext *gl, uint8_t *rgb) {
+    float piece[PIECE_PIXELS][4];
+    for (uint32_t y = 0; y < target->height; y++) {
+        for (uint32_t x = 0; x < target->width; x += PIECE_PIXELS) {
+            const uint32_t count =
+                target->width - x < PIECE_PIXELS ? target->width - x : PIECE_PIXELS;
+            gl->ReadPixels((GLint)x, (GLint)y, (GLsizei)count, 1, GL_RGBA, GL_FLOAT, piece);
+            for (uint32_t i = 0; i < 3 * count; i++) {
+                *rgb++ = (uint8_t)lrintf(sl_clamp(piece[i / 3][i % 3], 0, 1) * 255);
+            }
+        }
+    }
+}
+
 bool sl_target_read(const sl_target *target, const GladGLContext *gl, uint8_t *rgb,
                     sl_error *error) {
     const size_t row_bytes = (size_t)target->width * 3;
     gl->BindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
     gl->PixelStorei(GL_PACK_ALIGNMENT, 1);
-    gl->ReadPixels(0, 0, (GLsizei)target->width, (GLsizei)target->height, GL_RGB, GL_UNSIGNED_BYTE,
-                   rgb);
+    if (sl_gl_is_es(gl)) {
+        read_floats(target, gl, rgb);
+    } else {
+        gl->ReadPixels(0, 0, (GLsizei)target->width, (GLsizei)target->height, GL_RGB,
+                       GL_UNSIGNED_BYTE, rgb);
+    }
     for (size_t row = 0; row < target->height / 2; row++) {
         uint8_t *top = rgb + row * row_bytes;
         uint8_t *bottom = rgb + (target->height - 1 - row) * row_bytes;
@@ -48,4 +71,5 @@ bool sl_target_read(const sl_target *target, const GladGLContext *gl, uint8_t *r
 void sl_target_free(sl_target *target, const GladGLContext *gl) {
     gl->DeleteFramebuffers(1, &target->framebuffer);
     gl->DeleteTextures(1, &target->colour);
+    *target = (sl_target){target->format};
 }

@@ -12,6 +12,10 @@ typedef struct sl_target {
     uint32_t width, height;
 } sl_target;
 
+static inline size_t sl_target_bytes(const sl_target *target) {
+    return (size_t)target->width * target->height * (target->format == GL_RGBA16F ? 8 : 16);
+}
+
 /* Binds it at this size, and sets the viewport. */
 bool sl_target_bind(sl_target *target, const GladGLContext *gl, uint32_t width, uint32_t height,
                     sl_error *error);
@@ -19,6 +23,6 @@ bool sl_target_bind(sl_target *target, const GladGLContext *gl, uint32_t width, 
 /* As sl_raster.read. */
 bool sl_target_read(const sl_target *target, const GladGLContext *gl, uint8_t *rgb,
                     sl_error *error);
-void sl_target_free(sl_target *target, const GladGLContext *gl);
+void sl_target_free(sl_target *target, const GladGLContext *gl); /* and leaves it as new */
 
 #endif

@@ -30,6 +30,8 @@ function(sl_kernel target)
   endforeach()
 endfunction()
 
+set(shaders ${PROJECT_SOURCE_DIR}/shaders)
+
 sl_plugin(eviction lru)
 sl_plugin(eviction distance-weighted)
 
@@ -37,18 +39,22 @@ sl_plugin(prefetch none)
 sl_plugin(prefetch motion sl_cglm)
 
 sl_plugin(culling none)
+sl_plugin(culling gpu-compute sl_gpu)
+sl_embed(culling-gpu-compute ${shaders}/cull_pages.comp ${shaders}/cull_splats.comp
+         ${shaders}/cull_list.comp)
 sl_plugin(culling cpu-scalar)
 sl_plugin(culling cpu-simd)
 sl_kernel(culling-cpu-simd culling/cull_kernel.c)
 
 add_library(sl_sorter STATIC sorting/sorter.c)
 sl_kernel(sl_sorter sorting/radix_kernel.c)
+sl_plugin(sorting gpu-radix sl_gpu)
+sl_embed(sorting-gpu-radix ${shaders}/sort_keys.comp ${shaders}/sort_changed.comp)
 sl_plugin(sorting qsort)
 sl_plugin(sorting radix sl_sorter)
 sl_plugin(sorting counting sl_sorter)
 sl_plugin(sorting incremental sl_sorter)
 
-set(shaders ${PROJECT_SOURCE_DIR}/shaders)
 sl_plugin(raster none)
 sl_plugin(raster cpu-tiles)
 # No counter depends on how a picture is rounded, so this kernel may fuse multiplies and adds.
@@ -56,6 +62,9 @@ sl_kernel(raster-cpu-tiles raster/tiles/blend.c raster/tiles/deal.c raster/tiles
           raster/tiles/panel.c raster/tiles/project.c OPTIONS -ffp-contract=fast)
 sl_plugin(raster gl-instanced sl_gpu)
 sl_embed(raster-gl-instanced ${shaders}/quads.comp ${shaders}/quads.vert ${shaders}/quads.frag)
+sl_plugin(raster gl-tiles sl_gpu)
+sl_embed(raster-gl-tiles ${shaders}/tiles_project.comp ${shaders}/tiles_count.comp
+         ${shaders}/tiles_pair.comp ${shaders}/tiles_start.comp ${shaders}/tiles_blend.comp)
 
 sl_plugin(adapter files sl_formats)
 sl_plugin(adapter loom sl_formats)

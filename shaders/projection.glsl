@@ -1,4 +1,5 @@
-// A splat as an ellipse on the screen, by the equations of the original 3DGS renderer.
+// A splat as an ellipse on the screen, by the equations of the original 3DGS renderer. It follows
+// dialect.glsl.
 
 // sl_gpu_view in gpu/view.h.
 layout(std140, binding = 0) uniform View {
@@ -12,7 +13,6 @@ layout(std140, binding = 0) uniform View {
 view;
 
 const float DILATION_PX2 = 0.3;
-const float MIN_ALPHA = 1.0 / 255.0;
 
 struct Ellipse {
     vec2 centre_px; // from the middle of the picture, y up
@@ -22,7 +22,7 @@ struct Ellipse {
 };
 
 vec3 sl_from_eye(vec3 centre) {
-    precise vec3 from_eye = (centre - view.eye.xyz) - view.eye_rest.xyz;
+    PRECISE vec3 from_eye = (centre - view.eye.xyz) - view.eye_rest.xyz;
     return from_eye;
 }
 
@@ -57,6 +57,3 @@ Ellipse sl_project(vec3 from_eye, mat3 axes, float opacity) {
     return Ellipse(view.focal_px * slope, spread > 1e-15 ? normalize(major) : vec2(1.0, 0.0),
                    dilated_px, depth >= view.near && depth <= view.far ? opacity : 0.0);
 }
-
-// How many sigmas from the centre alpha falls below MIN_ALPHA.
-float sl_reach(float opacity) { return sqrt(2.0 * log(max(opacity / MIN_ALPHA, 1.0))); }

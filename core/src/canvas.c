@@ -31,50 +31,9 @@ bool sl_canvas_attach(sl_canvas *canvas, const sl_residency *residency, const sl
     hear(canvas, canvas->draw_count, true);
     canvas->raster = raster;
     canvas->has_picture = false;
-    canvas->lacks_pages = true;
+    sl_sink_free(&canvas->sink);
+    canvas->sink = (sl_sink){residency, vtable->upload, raster->self, raster, true};
     return true;
-}
-
-void sl_canvas_free(sl_canvas *canvas) {
-    if (canvas->residency) {
-        sl_memory_put(canvas->residency->memory, canvas->new_pages.items);
-    }
-}
-
-static bool upload(sl_canvas *canvas, const sl_upload_request *request, sl_frame_report *report,
-                   sl_error *error) {
-    if (!raster_of(canvas)->upload || request->page_count + request->batch_count == 0) {
-        return true;
-    }
-    sl_upload_result result = {0};
-    const double start_ms = sl_now_ms();
-    if (!raster_of(canvas)->upload(canvas->raster->self, request, &result, sl_unexplained(error))) {
-        return sl_instance_blame(canvas->raster, error);
-    }
-    double *upload_ms = &report->stage_ms[SL_STAGE_UPLOAD];
-    *upload_ms = fmax(*upload_ms, 0) + sl_now_ms() - start_ms;
-    canvas->residency->counters->uploaded_bytes += result.uploaded_bytes;
-    canvas->gpu_bytes = result.gpu_bytes > canvas->gpu_bytes ? result.gpu_bytes : canvas->gpu_bytes;
-    return true;
-}
-
-bool sl_canvas_upload_pages(sl_canvas *canvas, sl_frame_report *report, sl_error *error) {
-    const sl_residency *residency = canvas->residency;
-    sl_array *pages = &canvas->new_pages;
-    /* Pages left from an earlier frame may have changed hands since. */
-    const sl_tile_list *tiles = canvas->lacks_pages ? &residency->resident : &residency->admitted;
-    pages->count = 0;
-    canvas->lacks_pages =
-        !sl_residency_list_pages(residency, tiles, pages, error) ||
-        !upload(canvas, &(sl_upload_request){&residency->pages.pool, pages->items, pages->count},
-                report, error);
-    return !canvas->lacks_pages;
-}
-
-bool sl_canvas_upload_batch(sl_canvas *canvas, sl_list list, uint32_t first, uint32_t count,
-                            sl_frame_report *report, sl_error *error) {
-    const sl_upload_request request = {&canvas->residency->pages.pool, NULL, 0, list, first, count};
-    return upload(canvas, &request, report, error);
 }
 
 bool sl_canvas_draw(sl_canvas *canvas, const sl_frame *frame, const sl_view *view, sl_shown shown,
@@ -110,20 +69,21 @@ bool sl_canvas_draw(sl_canvas *canvas, const sl_frame *frame, const sl_view *vie
     canvas->shading = frame->shading;
     residency->counters->drawn_frames++;
     report->drawn = true;
-    sl_canvas_figures(canvas, report, false);
     return true;
 }
 
 bool sl_canvas_figures(sl_canvas *canvas, sl_frame_report *report, bool wait) {
+    const bool is_due = report->drawn && isnan(report->stage_ms[SL_STAGE_DRAW]);
     for (uint64_t count = canvas->draw_count;
-         report->drawn && count > 0 && canvas->draw_count - count < SL_KEPT_DRAWS; count--) {
+         is_due && count > 0 && canvas->draw_count - count < SL_KEPT_DRAWS; count--) {
         const sl_kept_draw *draw = &canvas->draws[(count - 1) % SL_KEPT_DRAWS];
         if (draw->frame == report->frame) {
             if (!hear(canvas, count, wait)) {
                 return false;
             }
             report->stage_ms[SL_STAGE_DRAW] = draw->figures.draw_ms;
-            report->stage_ms[SL_STAGE_FRAME] = draw->before_ms + draw->figures.draw_ms;
+            report->stage_ms[SL_STAGE_FRAME] =
+                draw->before_ms + report->late.work_ms + draw->figures.draw_ms;
             report->overdraw = draw->figures.overdraw;
             report->coverage = draw->figures.coverage;
             break;

@@ -2,9 +2,7 @@
 #ifndef SL_CANVAS_H
 #define SL_CANVAS_H
 
-#include "residency.h"
-
-#include <splatloom/raster.h>
+#include "sink.h"
 
 enum { SL_KEPT_DRAWS = 2 * SL_DRAWS_IN_FLIGHT };
 
@@ -18,9 +16,7 @@ typedef struct sl_kept_draw {
 typedef struct sl_canvas {
     const sl_residency *residency;
     const sl_instance *raster;
-    sl_array new_pages;
-    bool lacks_pages;   /* from before this frame */
-    uint64_t gpu_bytes; /* the peak */
+    sl_sink sink;
 
     /* The last picture. */
     bool has_picture;
@@ -35,12 +31,6 @@ typedef struct sl_canvas {
 /* Readies a raster that has seen nothing yet. After a failure, the one before it still serves. */
 bool sl_canvas_attach(sl_canvas *canvas, const sl_residency *residency, const sl_instance *raster,
                       sl_error *error);
-void sl_canvas_free(sl_canvas *canvas);
-
-/* These add their time to the report. Pages that fail are sent again with the next frame's. */
-bool sl_canvas_upload_pages(sl_canvas *canvas, sl_frame_report *report, sl_error *error);
-bool sl_canvas_upload_batch(sl_canvas *canvas, sl_list list, uint32_t first, uint32_t count,
-                            sl_frame_report *report, sl_error *error);
 
 /* A list to draw. `version` changes whenever the list does. */
 typedef struct sl_shown {
@@ -53,7 +43,7 @@ typedef struct sl_shown {
 bool sl_canvas_draw(sl_canvas *canvas, const sl_frame *frame, const sl_view *view, sl_shown shown,
                     double before_ms, sl_frame_report *report, sl_error *error);
 
-/* As sl_session_figures. */
+/* As sl_session_figures, for the draw. */
 bool sl_canvas_figures(sl_canvas *canvas, sl_frame_report *report, bool wait);
 
 #endif

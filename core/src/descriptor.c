@@ -19,6 +19,8 @@ static const uint32_t vtable_sizes[SL_KIND_COUNT] = {
 /* What the vtable lacks, or NULL. */
 static const char *missing_slots(const sl_plugin *plugin) {
     const sl_eviction *eviction = plugin->vtable;
+    const sl_culling *culling = plugin->vtable;
+    const sl_sorting *sorting = plugin->vtable;
     const sl_raster *raster = plugin->vtable;
     const sl_adapter *adapter = plugin->vtable;
     switch (plugin->kind) {
@@ -27,15 +29,28 @@ static const char *missing_slots(const sl_plugin *plugin) {
     case SL_PREFETCH:
         return ((const sl_prefetch *)plugin->vtable)->choose ? NULL : "choose";
     case SL_CULLING:
-        return ((const sl_culling *)plugin->vtable)->cull ? NULL : "cull";
+        return !culling->cull != !culling->cull_on_device ? NULL : "cull or else cull_on_device";
     case SL_SORTING:
-        return ((const sl_sorting *)plugin->vtable)->sort ? NULL : "sort";
+        return !sorting->sort != !sorting->sort_on_device ? NULL : "sort or else sort_on_device";
     case SL_RASTER:
         return !raster->draw == !raster->read ? NULL : "both draw and read, or neither";
     default:
         return adapter->claim && adapter->open && adapter->load && adapter->release
                    ? NULL
                    : "claim, open, load and release";
+    }
+}
+
+bool sl_descriptor_fits_device(const sl_plugin *plugin, bool has_joined) {
+    switch (plugin->kind) {
+    case SL_CULLING:
+        return has_joined == !((const sl_culling *)plugin->vtable)->cull;
+    case SL_SORTING:
+        return has_joined == !((const sl_sorting *)plugin->vtable)->sort;
+    case SL_RASTER:
+        return !has_joined || !((const sl_raster *)plugin->vtable)->upload;
+    default:
+        return !has_joined;
     }
 }
 

@@ -6,4 +6,7 @@
 
 bool sl_descriptor_check(const sl_plugin *plugin, sl_error *error);
 
+/* Whether its slots are those of a plugin that has joined the device, or has not. */
+bool sl_descriptor_fits_device(const sl_plugin *plugin, bool has_joined);
+
 #endif

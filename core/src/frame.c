@@ -243,8 +243,10 @@ bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_repor
     const bool finished = sl_pipeline_show(pipeline, &shown, error) &&
                           sl_canvas_draw(&session->canvas, frame, &session->pose.seen, shown,
                                          sl_now_ms() - start_ms - session->residency.loading_ms -
-                                             pipeline->jobs.excused_ms,
+                                             pipeline->jobs.excused_ms - session->relay.excused_ms,
                                          report, error);
+    /* Before any figure is taken in: no counter may depend on when the device tells them. */
     count_frame(session, report);
+    sl_session_figures(session, report, false);
     return advanced && finished && (!session->residency.out_of_memory || SL_NO_MEMORY(error));
 }

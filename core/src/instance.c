@@ -2,6 +2,7 @@
 #include "instance.h"
 
 #include "context.h"
+#include "descriptor.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@ typedef struct hosted {
     sl_host host;
     const char *name;
     sl_context *context;
+    sl_shared_device *shared, unshared;
     sl_memory memory;
     pthread_mutex_t counter_lock;
     uint32_t counter_count;
@@ -77,6 +79,46 @@ static sl_gl_loader host_gl(const sl_host *host, sl_error *error) {
     return hooks->gl(hooks->user, error);
 }
 
+static hosted *make_host(sl_context *context, uint32_t thread_count, const char *name,
+                         sl_error *error);
+
+static bool make_device(const hosted *user, const sl_device *device, sl_error *error) {
+    hosted *own = make_host(user->context, user->host.thread_count, device->name, error);
+    void *self = own ? device->create(&own->host, sl_unexplained(error)) : NULL;
+    if (self) {
+        *user->shared = (sl_shared_device){device, self, &own->host};
+    } else if (own) {
+        sl_instance_destroy(&own->instance);
+    }
+    return self != NULL;
+}
+
+static void *host_device(const sl_host *host, const sl_device *device, sl_error *error) {
+    hosted *user = owner(host);
+    sl_shared_device *shared = user->shared;
+    assert(!user->instance.device);
+    if (shared->self && strcmp(shared->device->name, device->name) != 0) {
+        sl_error_set(error, SL_BAD_SETTINGS,
+                     "works on the device \"%s\", and another plugin on \"%s\"; a session has one",
+                     device->name, shared->device->name);
+        return NULL;
+    }
+    if (!shared->self && !make_device(user, device, error)) {
+        return NULL;
+    }
+    shared->user_count++;
+    user->instance.device = shared->device;
+    return user->instance.device_self = shared->self;
+}
+
+static void leave_device(sl_shared_device *shared) {
+    if (--shared->user_count == 0) {
+        shared->device->destroy(shared->self);
+        sl_host_destroy(shared->host);
+        *shared = (sl_shared_device){0};
+    }
+}
+
 sl_error *sl_unexplained(sl_error *error) {
     static const char message[] = "failed without saying why";
     error->status = SL_FAILED;
@@ -89,7 +131,8 @@ bool sl_instance_blame(const sl_instance *instance, sl_error *error) {
                       instance->plugin->name);
 }
 
-static hosted *make_host(const sl_settings *settings, const char *name, sl_error *error) {
+static hosted *make_host(sl_context *context, uint32_t thread_count, const char *name,
+                         sl_error *error) {
     hosted *self = calloc(1, sizeof *self);
     if (!self) {
         (void)SL_NO_MEMORY(error);
@@ -97,14 +140,16 @@ static hosted *make_host(const sl_settings *settings, const char *name, sl_error
     }
     pthread_mutex_init(&self->counter_lock, NULL);
     self->name = name;
-    self->context = settings->context;
-    self->host = (sl_host){settings->threads, host_log,          host_progress, host_allocate,
-                           host_deallocate,   host_parallel_for, host_count,    host_gl};
+    self->context = context;
+    self->shared = &self->unshared;
+    self->host =
+        (sl_host){thread_count,      host_log,   host_progress, host_allocate, host_deallocate,
+                  host_parallel_for, host_count, host_gl,       host_device};
     return self;
 }
 
 const sl_host *sl_host_create(const sl_settings *settings, const char *name, sl_error *error) {
-    const hosted *self = make_host(settings, name, error);
+    const hosted *self = make_host(settings->context, settings->threads, name, error);
     return self ? &self->host : NULL;
 }
 
@@ -112,17 +157,22 @@ void sl_host_destroy(const sl_host *host) {
     sl_instance_destroy(host ? &owner(host)->instance : NULL);
 }
 
-sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice, sl_error *error) {
+static sl_instance *make_instance(const sl_settings *settings, const sl_choice *choice,
+                                  sl_shared_device *shared, sl_error *error) {
     const sl_plugin *plugin = choice->plugin;
-    hosted *self = make_host(settings, plugin->name, error);
+    hosted *self = make_host(settings->context, settings->threads, plugin->name, error);
     if (!self) {
         return NULL;
     }
+    self->shared = shared ? shared : self->shared;
     self->instance.plugin = plugin;
     self->instance.self = plugin->create
                               ? plugin->create(&self->host, choice->values, sl_unexplained(error))
                               : choice->values;
-    if (!self->instance.self) {
+    if (!self->instance.self ||
+        !(sl_descriptor_fits_device(plugin, self->instance.device) ||
+          SL_FAIL(error, "its slots do not fit its %s the device; see splatloom/device.h",
+                  self->instance.device ? "joining" : "not joining"))) {
         sl_instance_blame(&self->instance, error);
         sl_instance_destroy(&self->instance);
         return NULL;
@@ -130,12 +180,21 @@ sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice
     return &self->instance;
 }
 
+sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice, sl_error *error) {
+    return make_instance(settings, choice, NULL, error);
+}
+
 sl_instance *sl_instance_create(const sl_settings *settings, sl_kind kind, sl_error *error) {
+    return sl_instance_sharing(settings, kind, NULL, error);
+}
+
+sl_instance *sl_instance_sharing(const sl_settings *settings, sl_kind kind,
+                                 sl_shared_device *shared, sl_error *error) {
     if (!settings->choices[kind].plugin) {
         sl_error_set(error, SL_BAD_SETTINGS, "%s: no plugin is chosen", sl_kind_name(kind));
         return NULL;
     }
-    return sl_instance_of(settings, &settings->choices[kind], error);
+    return make_instance(settings, &settings->choices[kind], shared, error);
 }
 
 void sl_instance_destroy(sl_instance *instance) {
@@ -144,6 +203,9 @@ void sl_instance_destroy(sl_instance *instance) {
     }
     if (instance->self && instance->plugin->destroy) {
         instance->plugin->destroy(instance->self);
+    }
+    if (instance->device) {
+        leave_device(((hosted *)instance)->shared);
     }
     pthread_mutex_destroy(&((hosted *)instance)->counter_lock);
     free(instance);

@@ -4,8 +4,20 @@
 #include "memory.h"
 #include "settings.h"
 
+/* The device of some instances, while any of them has joined it. Start it zeroed. */
+typedef struct sl_shared_device {
+    const sl_device *device;
+    void *self;
+    const sl_host *host;
+    uint32_t user_count;
+} sl_shared_device;
+
 /* `choice` must outlive the instance. */
 sl_instance *sl_instance_of(const sl_settings *settings, const sl_choice *choice, sl_error *error);
+
+/* sl_instance_create for one that shares a device. `shared` must outlive it. */
+sl_instance *sl_instance_sharing(const sl_settings *settings, sl_kind kind,
+                                 sl_shared_device *shared, sl_error *error);
 
 const sl_memory *sl_instance_memory(const sl_instance *instance);
 

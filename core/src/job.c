@@ -3,7 +3,6 @@
 #include "base/stopwatch.h"
 #include "instance.h"
 
-#include <splatloom/culling.h>
 #include <splatloom/sorting.h>
 
 static bool counts_up(const uint32_t *slots, uint32_t first, uint32_t count) {
@@ -44,23 +43,31 @@ static uint64_t fingerprint(const sl_array *list, uint32_t slot_limit) {
     return outside ? 0 : (uint64_t)sum + 1;
 }
 
-static bool cull(sl_job *job, sl_error *error) {
+sl_view sl_job_cull_view(const sl_job *job) {
     /* The splats of a thinned list are drawn larger. */
     sl_view view = job->pose.padded;
     for (uint32_t i = 0; i < SL_PLANES; i++) {
         view.planes[i].radius_scale *= sl_thinned_scale(job->stride);
     }
+    return view;
+}
+
+static bool cull(sl_job *job, sl_error *error) {
+    const sl_view view = sl_job_cull_view(job);
     const sl_cull_request request = {&view, &job->pool, job->pages.items, job->pages.count};
     const size_t room = (size_t)request.page_count * SL_PAGE_SPLATS;
     sl_array *visible = &job->visible;
-    if (!sl_array_reserve(visible, job->memory, room, error)) {
-        return false;
-    }
     const sl_culling *culling = job->culling->plugin->vtable;
-    const double start_ms = sl_now_ms();
-    bool ok = culling->cull(job->culling->self, &request, visible->items, &visible->count,
-                            sl_unexplained(error));
-    job->cull_ms = sl_now_ms() - start_ms;
+    bool ok = true;
+    if (culling->cull) {
+        if (!sl_array_reserve(visible, job->memory, room, error)) {
+            return false;
+        }
+        const double start_ms = sl_now_ms();
+        ok = culling->cull(job->culling->self, &request, visible->items, &visible->count,
+                           sl_unexplained(error));
+        job->cull_ms = sl_now_ms() - start_ms;
+    }
     ok = ok &&
          (visible->count <= room || SL_FAIL(error, "kept %u splats of %zu", visible->count, room));
     ok = ok && (follows_pages(&request, visible) ||
@@ -83,7 +90,10 @@ static bool same_vector(const float a[3], const float b[3]) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-static bool order_holds(const sl_job *job) {
+bool sl_job_keys_hold(const sl_job *job) {
+    if (!job->previous) {
+        return false;
+    }
     const sl_view *then = &job->previous->pose.seen;
     const sl_view *now = &job->pose.seen;
     const bool moved =
@@ -91,8 +101,15 @@ static bool order_holds(const sl_job *job) {
     const bool turned = !same_vector(then->forward, now->forward);
     const uint32_t changes = (moved ? SL_TRANSLATION : 0) | (turned ? SL_ROTATION : 0);
     return !(changes & job->voided_by) && job->previous->stride == job->stride &&
-           same_vector(then->anchor, now->anchor) &&
-           sl_array_equals(&job->previous->visible, &job->visible);
+           same_vector(then->anchor, now->anchor);
+}
+
+bool sl_job_check_sorted(const sl_job *job, sl_error *error) {
+    const uint64_t print = fingerprint(&job->sorted, job->slot_limit);
+    return (sl_job_has_visible(job) ? job->sorted.count == job->visible.count &&
+                                          print == fingerprint(&job->visible, job->slot_limit)
+                                    : print != 0) ||
+           SL_FAIL(error, "returned other slots than it was given");
 }
 
 static bool sort(sl_job *job, sl_error *error) {
@@ -106,21 +123,22 @@ static bool sort(sl_job *job, sl_error *error) {
     const double start_ms = sl_now_ms();
     bool ok = sorting->sort(job->sorting->self, &request, job->sorted.items, sl_unexplained(error));
     job->sort_ms = sl_now_ms() - start_ms;
-    ok = ok && (fingerprint(&job->sorted, job->slot_limit) ==
-                    fingerprint(&job->visible, job->slot_limit) ||
-                SL_FAIL(error, "returned other slots than it was given"));
-    return ok || sl_instance_blame(job->sorting, error);
+    return (ok && sl_job_check_sorted(job, error)) || sl_instance_blame(job->sorting, error);
 }
 
 void sl_job_run(sl_job *job) {
     job->begin_ms = sl_now_ms();
     job->cull_ms = job->sort_ms = NAN;
-    job->ok = cull(job, &job->error);
-    if (job->ok && job->stride > 1) {
-        thin(&job->visible, job->stride);
+    job->keeps_order = false;
+    if (job->ok && sl_job_has_visible(job)) {
+        job->ok = cull(job, &job->error);
+        if (job->ok && job->stride > 1) {
+            thin(&job->visible, job->stride);
+        }
+        job->keeps_order = job->ok && sl_job_keys_hold(job) &&
+                           sl_array_equals(&job->previous->visible, &job->visible);
+        job->ok = job->ok && (job->keeps_order || job->sorting->device || sort(job, &job->error));
     }
-    job->keeps_order = job->ok && job->previous && order_holds(job);
-    job->ok = job->ok && (job->keeps_order || sort(job, &job->error));
     job->end_ms = sl_now_ms();
 }
 

@@ -24,7 +24,7 @@ static void note_end(sl_jobs *jobs, sl_order *order) {
         order->begin_s = order->sent_s + (job->begin_ms - order->sent_ms) / 1000;
         order->end_s = order->sent_s + (job->end_ms - order->sent_ms) / 1000;
     }
-    if (!isnan(job->sort_ms) && job->pages.count > 0) {
+    if (job->ok && !job->keeps_order && job->pages.count > 0) {
         jobs->ms_per_page = (order->end_s - order->begin_s) * 1000 * job->stride / job->pages.count;
     }
     jobs->counters->culls += isnan(job->cull_ms) ? 0 : 1;
@@ -59,7 +59,7 @@ void sl_jobs_send(sl_jobs *jobs, sl_order *order, double now_s) {
     order->delay_s = settings->delay_s + settings->jitter_s * sl_random(luck, 0);
     model(jobs, order, sl_random(luck, 1));
     jobs->free_s = order->end_s;
-    if (!settings->async) {
+    if (!settings->async || !sl_job_has_visible(&order->job)) {
         sl_job_run(&order->job);
         note_end(jobs, order);
         return;

@@ -14,7 +14,9 @@ typedef struct sl_order {
     const char *voided; /* why, if something other than its view has ruled it out */
     uint64_t frame;     /* the last whose tiles are known to be its own */
     bool has_hole;
-    uint32_t copy, staged_count; /* at the raster */
+    uint32_t copy;         /* at the raster */
+    uint32_t staged_count; /* of the list that is on its way */
+    bool is_sorted, is_staged;
 
     /* Set by jobs.c. Seconds are on the session's clock. */
     uint64_t number;

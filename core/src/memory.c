@@ -72,6 +72,15 @@ bool sl_array_reserve(sl_array *array, sl_memory *memory, size_t count, sl_error
     return items || SL_NO_MEMORY(error);
 }
 
+bool sl_array_copy(sl_array *to, const sl_array *from, sl_memory *memory, sl_error *error) {
+    if (!sl_array_reserve(to, memory, from->count, error)) {
+        return false;
+    }
+    to->count = from->count;
+    memcpy(to->items, from->items, from->count * sizeof *from->items);
+    return true;
+}
+
 bool sl_array_equals(const sl_array *a, const sl_array *b) {
     return a->count == b->count &&
            (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);

@@ -34,6 +34,7 @@ typedef struct sl_array {
 
 /* Makes room for `count` in all, and keeps what it has. */
 bool sl_array_reserve(sl_array *array, sl_memory *memory, size_t count, sl_error *error);
+bool sl_array_copy(sl_array *to, const sl_array *from, sl_memory *memory, sl_error *error);
 bool sl_array_equals(const sl_array *a, const sl_array *b);
 void sl_array_swap(sl_array *a, sl_array *b);
 

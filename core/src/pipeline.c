@@ -47,20 +47,47 @@ static void drop(sl_pipeline *pipeline, sl_order *order, const char *reason) {
 }
 
 /* Uploads as much as the frame has room for. */
-static bool stage(sl_pipeline *pipeline, sl_order *order, sl_error *error) {
-    const uint32_t total = order->job.sorted.count;
-    while (order->staged_count < total && pipeline->upload_room > 0) {
+static bool upload(sl_pipeline *pipeline, sl_order *order, sl_sink *sink, sl_list list,
+                   sl_error *error) {
+    while (order->staged_count < list.count && pipeline->upload_room > 0) {
         const uint32_t count =
-            (uint32_t)fmin(fmin(total - order->staged_count, pipeline->upload_room),
+            (uint32_t)fmin(fmin(list.count - order->staged_count, pipeline->upload_room),
                            settings_of(pipeline)->batch_slots);
-        if (!sl_canvas_upload_batch(pipeline->canvas, sl_order_list(order), order->staged_count,
-                                    count, pipeline->report, error)) {
+        if (!sl_sink_batch(sink, list, order->staged_count, count, pipeline->report, error)) {
             return false;
         }
         order->staged_count += count;
         pipeline->upload_room -= count;
     }
     return true;
+}
+
+/* Sorts once all the visible slots are on the device. */
+static bool sort_on_device(sl_pipeline *pipeline, sl_order *order, sl_error *error) {
+    sl_job *job = &order->job;
+    const sl_list visible = {SL_VISIBLE_LISTS + order->copy, job->visible.items,
+                             job->culling->device ? 0 : job->visible.count};
+    if (!upload(pipeline, order, &pipeline->relay->sink, visible, error)) {
+        return false;
+    }
+    if (order->staged_count < visible.count) {
+        return true;
+    }
+    order->is_sorted = true;
+    order->is_staged = pipeline->canvas->raster->device != NULL;
+    order->staged_count = 0;
+    return sl_relay_sort(pipeline->relay, job, order->copy, !order->is_staged, pipeline->report,
+                         error);
+}
+
+/* Brings a list as near to the raster as the frame has room for. */
+static bool stage(sl_pipeline *pipeline, sl_order *order, sl_error *error) {
+    bool ok = order->is_sorted || sort_on_device(pipeline, order, error);
+    if (ok && order->is_sorted && !order->is_staged) {
+        ok = upload(pipeline, order, sl_pipeline_sink(pipeline), sl_order_list(order), error);
+        order->is_staged = order->staged_count == order->job.sorted.count;
+    }
+    return ok;
 }
 
 static void commit(sl_pipeline *pipeline, sl_order *order) {
@@ -91,7 +118,7 @@ static bool receive(sl_pipeline *pipeline, sl_order *order, sl_error *error) {
     }
     if (reason) {
         drop(pipeline, order, reason);
-    } else if (job->keeps_order || order->staged_count == job->sorted.count) {
+    } else if (job->keeps_order || order->is_staged) {
         commit(pipeline, order);
     }
     return true;
@@ -163,11 +190,9 @@ static bool send(sl_pipeline *pipeline, uint32_t stride, sl_error *error) {
     sl_order *order = make_room(pipeline);
     sl_job *job = &order->job;
     job->memory = residency->memory;
-    if (!sl_array_reserve(&job->pages, job->memory, pipeline->pages.count, error)) {
+    if (!sl_array_copy(&job->pages, &pipeline->pages, job->memory, error)) {
         return false;
     }
-    job->pages.count = pipeline->pages.count;
-    memcpy(job->pages.items, pipeline->pages.items, job->pages.count * sizeof *job->pages.items);
     job->culling = pipeline->culling;
     job->sorting = pipeline->sorting;
     job->voided_by = pipeline->voided_by;
@@ -182,6 +207,11 @@ static bool send(sl_pipeline *pipeline, uint32_t stride, sl_error *error) {
     order->has_hole = residency->has_hole;
     order->copy = pipeline->active && pipeline->active->copy == 0;
     order->staged_count = 0;
+    order->is_sorted = !job->sorting->device;
+    order->is_staged = false;
+    job->counting_work = 0;
+    job->ok = !job->culling->device ||
+              sl_relay_cull(pipeline->relay, job, order->copy, pipeline->report, &job->error);
     sl_jobs_send(&pipeline->jobs, order, sl_pipeline_now_s(pipeline));
     return true;
 }
@@ -219,9 +249,11 @@ bool sl_pipeline_advance(sl_pipeline *pipeline, const sl_pose *pose, double star
     pipeline->start_ms = start_ms;
     const sl_job_settings *settings = settings_of(pipeline);
     pipeline->upload_room = settings->async ? settings->batch_slots : UINT32_MAX;
-    pipeline->jobs.excused_ms = 0;
-    bool ok =
-        sl_canvas_upload_pages(pipeline->canvas, report, error) && gather_pages(pipeline, error);
+    pipeline->jobs.excused_ms = pipeline->relay->excused_ms = 0;
+    /* Neither may miss a frame's pages because the other has failed. */
+    bool ok = sl_sink_pages(&pipeline->relay->sink, report, error);
+    ok = sl_sink_pages(&pipeline->canvas->sink, report, ok ? error : &(sl_error){0}) && ok &&
+         gather_pages(pipeline, error);
     for (uint32_t i = 0; i < SL_LISTS; i++) {
         sl_order *order = &pipeline->jobs.orders[i];
         if (ok && order->is_out &&
@@ -308,8 +340,8 @@ void sl_pipeline_use(sl_pipeline *pipeline, const sl_instance *culling,
 }
 
 bool sl_pipeline_init(sl_pipeline *pipeline, sl_residency *residency, sl_canvas *canvas,
-                      sl_error *error) {
-    *pipeline = (sl_pipeline){residency, canvas, .late_s = NAN,
+                      sl_relay *relay, sl_error *error) {
+    *pipeline = (sl_pipeline){residency, canvas, relay, .late_s = NAN,
                               .jobs = {residency->settings, residency->counters,
                                        .free_s = -INFINITY, .cull_ms = NAN, .sort_ms = NAN}};
     return sl_jobs_start(&pipeline->jobs, error);

@@ -6,11 +6,13 @@
 #include "canvas.h"
 #include "jobs.h"
 #include "proxy.h"
+#include "relay.h"
 
 /* Start it zeroed. */
 typedef struct sl_pipeline {
     sl_residency *residency;
     sl_canvas *canvas;
+    sl_relay *relay;
     const sl_instance *culling, *sorting;
     uint32_t voided_by; /* as the sorter says */
     sl_jobs jobs;
@@ -36,7 +38,7 @@ typedef struct sl_pipeline {
 } sl_pipeline;
 
 bool sl_pipeline_init(sl_pipeline *pipeline, sl_residency *residency, sl_canvas *canvas,
-                      sl_error *error);
+                      sl_relay *relay, sl_error *error);
 
 /* Drops every job that is out, waiting for one that is running, and retires the active list. */
 void sl_pipeline_flush(sl_pipeline *pipeline, const char *reason);
@@ -67,6 +69,11 @@ bool sl_pipeline_show(sl_pipeline *pipeline, sl_shown *shown, sl_error *error);
 
 static inline sl_order *sl_pipeline_active(const sl_pipeline *pipeline) {
     return pipeline->is_retired ? NULL : pipeline->active;
+}
+
+/* Where the raster looks for its lists. */
+static inline sl_sink *sl_pipeline_sink(const sl_pipeline *pipeline) {
+    return pipeline->canvas->raster->device ? &pipeline->relay->sink : &pipeline->canvas->sink;
 }
 
 /* The frame's time, and on the wall clock what has passed since. */

@@ -50,15 +50,18 @@ static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) 
         return false;
     }
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
-        instances[kind] = sl_instance_create(session->chosen[kind], kind, error);
+        instances[kind] =
+            sl_instance_sharing(session->chosen[kind], kind, &session->relay.shared, error);
         if (!instances[kind]) {
             return false;
         }
     }
+    sl_relay_update(&session->relay, residency);
     residency->demand = &session->demand;
     residency->eviction = instances[SL_EVICTION];
     if (!sl_canvas_attach(&session->canvas, residency, instances[SL_RASTER], error) ||
-        !sl_pipeline_init(&session->pipeline, residency, &session->canvas, error)) {
+        !sl_pipeline_init(&session->pipeline, residency, &session->canvas, &session->relay,
+                          error)) {
         return false;
     }
     sl_pipeline_use(&session->pipeline, instances[SL_CULLING], instances[SL_SORTING]);
@@ -74,7 +77,7 @@ void sl_session_close(sl_session *session) {
     sl_residency_detach(&session->residency);
 }
 
-/* Results are refused first. Then go the job thread, the lists, and last the raster's buffers. */
+/* Results are refused first. Then go the job thread, the lists, and last the GPU's buffers. */
 static void detach(sl_session *session) {
     sl_session_close(session);
     if (!session->scene) {
@@ -82,10 +85,12 @@ static void detach(sl_session *session) {
     }
     session->peaks = sl_session_summary(session);
     sl_pipeline_free(&session->pipeline);
-    sl_canvas_free(&session->canvas);
+    sl_sink_free(&session->canvas.sink);
+    sl_relay_settle(&session->relay);
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
         sl_instance_destroy(session->instances[kind]);
     }
+    sl_relay_update(&session->relay, &session->residency);
     sl_demand_free(&session->demand, &session->memory);
     sl_demand_free(&session->forecast, &session->memory);
     sl_memory_put(&session->memory, session->prefetch_tiles);
@@ -140,13 +145,13 @@ bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings 
     assert(session->residency.scene && kind < SL_ADAPTER);
     sl_residency *residency = &session->residency;
     sl_instance **instances = session->instances;
-    sl_instance *fresh = sl_instance_create(settings, kind, error);
+    session->peaks = sl_session_summary(session);
+    sl_instance *fresh = sl_instance_sharing(settings, kind, &session->relay.shared, error);
     if (!fresh ||
         (kind == SL_RASTER && !sl_canvas_attach(&session->canvas, residency, fresh, error))) {
         sl_instance_destroy(fresh);
         return false;
     }
-    session->peaks = sl_session_summary(session);
     sl_instance *old = instances[kind];
     instances[kind] = fresh;
     session->chosen[kind] = settings;
@@ -158,7 +163,9 @@ bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings 
         sl_pipeline_flush(&session->pipeline, "plugin");
         sl_pipeline_use(&session->pipeline, instances[SL_CULLING], instances[SL_SORTING]);
     }
+    sl_relay_settle(&session->relay);
     sl_instance_destroy(old);
+    sl_relay_update(&session->relay, residency);
     return resolve_plugin(session, kind, sl_json_get(settings->resolved, sl_kind_name(kind)),
                           error);
 }
@@ -199,7 +206,8 @@ uint32_t sl_session_texture(const sl_session *session) {
 }
 
 bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait) {
-    return sl_canvas_figures(&session->canvas, report, wait);
+    const bool has_work = sl_relay_figures(&session->relay, report, wait);
+    return sl_canvas_figures(&session->canvas, report, wait) && has_work;
 }
 
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
@@ -209,10 +217,11 @@ sl_summary sl_session_summary(const sl_session *session) {
     for (sl_kind kind = 0; kind < SL_ADAPTER && session->instances[kind]; kind++) {
         scratch_bytes += sl_instance_memory(session->instances[kind])->peak_bytes;
     }
+    const uint64_t gpu_bytes =
+        session->canvas.sink.gpu_bytes + sl_relay_peak_bytes(&session->relay);
     return (sl_summary){session->counters, session->demand_hash,
                         larger(scratch_bytes, session->peaks.scratch_bytes),
-                        larger(session->canvas.gpu_bytes, session->peaks.gpu_bytes),
-                        session->peaks.adapter_bytes};
+                        larger(gpu_bytes, session->peaks.gpu_bytes), session->peaks.adapter_bytes};
 }
 
 const sl_instance *sl_session_instance(const sl_session *session, sl_kind kind) {

@@ -16,6 +16,7 @@ struct sl_session {
     sl_summary peaks; /* its byte figures, for scenes and plugins that have gone */
     uint64_t demand_hash;
     sl_residency residency;
+    sl_relay relay;
 
     sl_pose pose;
     sl_view views[SL_RECENT_VIEWS]; /* the latest first */

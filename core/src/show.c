@@ -28,8 +28,8 @@ static bool show_proxy(sl_pipeline *pipeline, sl_shown *shown, sl_error *error) 
     pipeline->version += changed;
     *shown = (sl_shown){
         {PROXY_COPY, proxy->sorted.items, proxy->sorted.count}, proxy->stride, pipeline->version};
-    if (changed && !sl_canvas_upload_batch(pipeline->canvas, shown->list, 0, shown->list.count,
-                                           pipeline->report, error)) {
+    if (changed && !sl_sink_batch(sl_pipeline_sink(pipeline), shown->list, 0, shown->list.count,
+                                  pipeline->report, error)) {
         proxy->frame = 0;
         return false;
     }
@@ -51,7 +51,8 @@ bool sl_pipeline_show(sl_pipeline *pipeline, sl_shown *shown, sl_error *error) {
     report->drop_count = pipeline->drop_count;
     pipeline->drop_count = 0;
     if (report->frame_state != SL_FRAME_PROXY) {
-        const sl_order *active = pipeline->active;
+        sl_order *active = pipeline->active;
+        sl_relay_count(pipeline->relay, &active->job, report);
         *shown = (sl_shown){sl_order_list(active), active->job.stride, pipeline->version};
         report->list_epoch = active->job.pose.view.epoch;
         report->has_hole = active->has_hole;

@@ -1,272 +1,225 @@
-/* A compute pass turns the list into quads, and instanced draws blend them from far to near. */
+/* A compute pass turns the list into quads, and instanced draws blend them from far to near. It
+ * uses only what OpenGL 4.3 and OpenGL ES 3.1 have in common. */
 #include "gpu/meter.h"
-#include "gpu/pool_copy.h"
-#include "gpu/view.h"
+#include "gpu/projector.h"
+#include "gpu/rehearsal.h"
 #include "quads.comp.h"
 #include "quads.frag.h"
 #include "quads.vert.h"
 
-enum {
-    BATCH_QUADS = 1024, /* in an instance */
-    QUAD_BYTES = 32,    /* shaders/quad.glsl */
-    GROUP_SIZE = 128,   /* shaders/quads.comp */
-    STRETCH = 1 << 19   /* splats projected at a time: 16 MiB, the least that GL 4.3 can bind */
-};
+/* Every driver allows a texture of 2048 x 2048 texels, and that is 64 MiB. */
+enum { ROW_QUADS = 1024, MAX_ROWS = 2048 };
+enum { GROUP_SIZE = 128 }; /* shaders/quads.comp */
 
 enum { PRECISION, MAX_BUFFER, TIMER };
-static const char *const precisions[] = {"half", "float", NULL};
+enum { AUTO, HALF, FLOAT };
+static const char *const precisions[] = {"auto", "half", "float", NULL};
 static const sl_param params[] = {
-    [PRECISION] = {"precision", SL_PARAM_CHOICE, "float", .choices = precisions,
-                   .help = "Blend in 32-bit or 16-bit floats. Where a driver rounds halves down, "
-                           "as llvmpipe does, half darkens many faint layers."},
-    [MAX_BUFFER] = {"max_buffer", SL_PARAM_BYTES, "1GiB", 65536, 1 << 30,
-                    .help = "The largest GL buffer for the pool's copy, if the driver allows it."},
+    [PRECISION] = {"precision", SL_PARAM_CHOICE, "auto", .choices = precisions,
+                   .help = "Blend in 16-bit or 32-bit floats. auto takes half unless a trial shows "
+                           "that the driver darkens many faint layers with it, as llvmpipe does."},
+    [MAX_BUFFER] = SL_MAX_BUFFER_PARAM,
     [TIMER] = SL_TIMER_PARAM,
     {0},
 };
 
 typedef struct raster {
-    const sl_host *host;
-    const sl_value *timer;
-    GladGLContext gl;
-    GLuint project, blend, vertex_array;
-    sl_gl_buffer indices, view, quads, tints, lists[SL_LISTS];
-    sl_scratch host_tints;
-    sl_pool_copy pool;
+    sl_gpu_user user;
+    bool may_widen; /* from half floats to floats */
+    sl_projector projector;
+    GLuint blend, vertex_array;
+    sl_gl_buffer indices;
+    GLuint quads; /* a texture */
+    uint32_t rows;
     sl_target target;
     sl_meter meter;
 } raster;
 
-static bool upload(void *instance, const sl_upload_request *request, sl_upload_result *result,
-                   sl_error *error) {
-    raster *self = instance;
-    const GladGLContext *gl = &self->gl;
-    if (!sl_pool_copy_upload(&self->pool, gl, request->pool, request->pages, request->page_count,
-                             error)) {
-        return false;
-    }
-    result->uploaded_bytes = (uint64_t)request->page_count * request->pool->page_bytes;
-    if (request->batch_count > 0) {
-        const size_t bytes = request->batch_count * sizeof(uint32_t);
-        sl_gl_buffer_fit(gl, &self->lists[request->list.copy], GL_COPY_WRITE_BUFFER,
-                         request->list.count * sizeof(uint32_t));
-        gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)request->batch_first * 4,
-                          (GLsizeiptr)bytes, request->list.slots + request->batch_first);
-        result->uploaded_bytes += bytes;
-    }
-    result->gpu_bytes = sl_pool_copy_bytes(&self->pool);
-    for (uint32_t i = 0; i < SL_LISTS; i++) {
-        result->gpu_bytes += self->lists[i].bytes;
-    }
-    return sl_gl_check(gl, "uploading", error);
+static void free_quads(raster *self) {
+    self->user.gl->DeleteTextures(1, &self->quads);
+    sl_gpu_account(self->user.gpu, (size_t)self->rows * ROW_QUADS * SL_QUAD_BYTES, 0);
+    self->quads = self->rows = 0;
 }
 
-static bool upload_tints(raster *self, const sl_draw_request *request, sl_error *error) {
-    const GladGLContext *gl = &self->gl;
-    const uint32_t slot_count = request->shading == SL_SHADE_LEVEL ? request->list.count : 0;
-    const uint32_t *slots = request->list.slots;
-    uint32_t last_slot = 0;
-    for (uint32_t i = 0; i < slot_count; i++) {
-        last_slot = slots[i] > last_slot ? slots[i] : last_slot;
-    }
-    const size_t bytes = (last_slot / SL_PAGE_SPLATS + 1) * sizeof(float[4]);
-    float(*tints)[4] = sl_scratch_fit(&self->host_tints, self->host, bytes, error);
-    if (!tints) {
-        return false;
-    }
-    for (uint32_t i = 0; i < slot_count; i++) {
-        const uint32_t page = slots[i] / SL_PAGE_SPLATS;
-        for (uint32_t channel = 0; channel < 3; channel++) {
-            tints[page][channel] = sl_level_tint(request->pool->info[page].level, channel);
+static bool bind_quads(raster *self, sl_windows windows, sl_error *error) {
+    const GladGLContext *gl = self->user.gl;
+    const uint32_t needed = sl_units_for(sl_window_room(windows, 0), ROW_QUADS);
+    gl->ActiveTexture(GL_TEXTURE0);
+    if (needed > self->rows) {
+        const uint32_t most = windows.size / ROW_QUADS;
+        const uint32_t rows = needed + needed / 4 < most ? needed + needed / 4 : most;
+        free_quads(self);
+        gl->GenTextures(1, &self->quads);
+        gl->BindTexture(GL_TEXTURE_2D, self->quads);
+        gl->TexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA32UI, 2 * ROW_QUADS, (GLsizei)rows);
+        /* With any other filter, a texture of integers is incomplete. */
+        gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+        if (!sl_gl_check(gl, "making room for the quads", error)) {
+            free_quads(self);
+            return false;
         }
+        self->rows = rows;
+        sl_gpu_account(self->user.gpu, 0, (size_t)rows * ROW_QUADS * SL_QUAD_BYTES);
     }
-    sl_gl_buffer_fit(gl, &self->tints, GL_SHADER_STORAGE_BUFFER, bytes);
-    gl->BufferSubData(GL_SHADER_STORAGE_BUFFER, 0, slot_count ? (GLsizeiptr)bytes : 0, tints);
-    gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, self->tints.name);
+    gl->BindTexture(GL_TEXTURE_2D, self->quads);
+    gl->BindImageTexture(0, self->quads, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA32UI);
     return true;
 }
 
 /* For overdraw, each fragment moves each channel a fixed share of the way to 1. */
 static void set_shading(const raster *self, const sl_draw_request *request) {
-    const GladGLContext *gl = &self->gl;
+    const GladGLContext *gl = self->user.gl;
     const bool counts = request->shading == SL_SHADE_OVERDRAW;
     const float *background = counts ? (const float[3]){0} : request->background;
-    gl->ProgramUniform1f(self->project, 2, request->splat_scale);
-    gl->ProgramUniform1ui(self->project, 3, request->shading);
-    gl->ProgramUniform3f(self->project, 4, sl_overdraw_heat(1, 0), sl_overdraw_heat(1, 1),
-                         sl_overdraw_heat(1, 2));
-    gl->ProgramUniform1f(self->blend, 1, counts);
+    gl->ProgramUniform1f(self->blend, 0, counts);
     gl->ClearColor(background[0], background[1], background[2], 0);
     gl->Enable(GL_BLEND);
     gl->BlendFuncSeparate(GL_ONE, counts ? GL_ONE_MINUS_SRC_COLOR : GL_ONE_MINUS_SRC_ALPHA, GL_ONE,
                           GL_ONE_MINUS_SRC_ALPHA);
 }
 
-static void project_stretch(raster *self, GLuint list, uint32_t first, uint32_t count) {
-    const GladGLContext *gl = &self->gl;
-    const uint32_t segment_slots = self->pool.segment_pages * SL_PAGE_SPLATS;
-    gl->UseProgram(self->project);
-    gl->Uniform1ui(0, count);
-    gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, list, (GLintptr)first * 4,
-                        (GLsizeiptr)count * 4);
-    gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, 2, self->quads.name, 0,
-                        (GLsizeiptr)count * QUAD_BYTES);
-    for (uint32_t i = 0; i < self->pool.segment_count; i++) {
-        gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, self->pool.segments[i].name);
-        gl->Uniform2ui(1, i * segment_slots, segment_slots);
-        gl->DispatchCompute((count + GROUP_SIZE - 1) / GROUP_SIZE, 1, 1);
-    }
-    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
-}
-
-static void blend_stretch(raster *self, uint32_t count) {
-    const GladGLContext *gl = &self->gl;
+static void draw_window(const raster *self, sl_list list, sl_windows windows, uint32_t index) {
+    const GladGLContext *gl = self->user.gl;
+    sl_projector_run(&self->projector, &self->user, list, windows, index);
+    gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
     gl->UseProgram(self->blend);
-    gl->Uniform1ui(0, 0);
-    gl->DrawElementsInstanced(GL_TRIANGLES, 6 * BATCH_QUADS, GL_UNSIGNED_SHORT, NULL,
-                              (GLsizei)(count / BATCH_QUADS));
-    gl->Uniform1ui(0, count - count % BATCH_QUADS);
-    gl->DrawElements(GL_TRIANGLES, (GLsizei)(6 * (count % BATCH_QUADS)), GL_UNSIGNED_SHORT, NULL);
-    /* The next stretch overwrites the quads that these draws read. */
-    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    const GLintptr command = sl_window_step(index) + SL_STEP_DRAW_OFFSET;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer. */
+    gl->DrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_SHORT, (const void *)command);
+    /* The next window overwrites the quads that this draw reads. */
+    gl->MemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
 static bool draw(void *instance, const sl_draw_request *request, sl_error *error) {
     raster *self = instance;
-    const GladGLContext *gl = &self->gl;
-    const sl_camera *camera = &request->view->camera;
-    if (!sl_target_bind(&self->target, gl, camera->width, camera->height, error) ||
-        !upload_tints(self, request, error)) {
+    const GladGLContext *gl = self->user.gl;
+    sl_windows windows =
+        sl_windows_make(&self->user, request->list.count, SL_QUAD_BYTES, ROW_QUADS);
+    windows.size = windows.size < ROW_QUADS * MAX_ROWS ? windows.size : ROW_QUADS * MAX_ROWS;
+    if (!sl_gpu_bind_target(self->user.gpu, &self->target, request->view, error) ||
+        !bind_quads(self, windows, error)) {
         return false;
     }
-    const sl_list *list = &request->list;
-    const sl_gpu_view view = sl_gpu_view_make(request->view, request->pool);
-    sl_gl_buffer_fit(gl, &self->view, GL_UNIFORM_BUFFER, sizeof view);
-    gl->BufferSubData(GL_UNIFORM_BUFFER, 0, sizeof view, &view);
-    gl->BindBufferBase(GL_UNIFORM_BUFFER, 0, self->view.name);
-    sl_gl_buffer_fit(gl, &self->quads, GL_SHADER_STORAGE_BUFFER,
-                     (size_t)(list->count < STRETCH ? list->count : STRETCH) * QUAD_BYTES);
     set_shading(self, request);
     gl->BindVertexArray(self->vertex_array);
 
-    sl_meter_begin(&self->meter, gl);
+    sl_meter_begin(&self->meter, gl, self->user.waits);
     gl->Clear(GL_COLOR_BUFFER_BIT);
-    for (uint32_t end = list->count; end > 0;) {
-        const uint32_t first = (end - 1) / STRETCH * STRETCH;
-        project_stretch(self, self->lists[list->copy].name, first, end - first);
-        blend_stretch(self, end - first);
-        end = first;
+    const bool ok = sl_projector_begin(&self->projector, self->user.gpu, request, windows,
+                                       ROW_QUADS / GROUP_SIZE, 6 * ROW_QUADS, error);
+    for (uint32_t end = sl_window_count(windows); ok && end > 0; end--) {
+        draw_window(self, request->list, windows, end - 1);
     }
-    return sl_meter_end(&self->meter, gl, &self->target, error);
+    return sl_meter_end(&self->meter, gl, ok, &self->target, error);
 }
 
 static bool figures(void *instance, bool wait, sl_draw_figures *told) {
     raster *self = instance;
-    return sl_meter_figures(&self->meter, &self->gl, wait, told);
+    return sl_meter_figures(&self->meter, self->user.gl, wait, told);
 }
 
 static uint32_t texture(void *instance) { return ((const raster *)instance)->target.colour; }
 
-/* Drivers finish compiling at a program's first use, so this draws one empty splat. */
-static bool warm_up(raster *self, const sl_pool *layout, sl_error *error) {
-    static const uint32_t zero = 0;
-    const sl_view view = {.camera = {.width = 1, .height = 1}};
-    uint8_t *page = sl_allocate(self->host, layout->page_bytes, error);
-    sl_pool pool = *layout;
-    pool.base = page;
-    const sl_list list = {0, &zero, 1};
-    const bool ok = page &&
-                    upload(self, &(sl_upload_request){&pool, &zero, 1, list, 0, 1},
-                           &(sl_upload_result){0}, error) &&
-                    draw(self, &(sl_draw_request){&view, &pool, list, 1}, error) &&
-                    figures(self, true, &(sl_draw_figures){0});
-    self->host->deallocate(self->host, page);
-    return ok;
+static bool read_picture(void *instance, uint8_t *rgb, sl_error *error) {
+    const raster *self = instance;
+    return sl_target_read(&self->target, self->user.gl, rgb, error);
+}
+
+/* GL leaves open how a blend is rounded to half floats. Rounding to nearest gets the sheets right
+ * to a level of 255; rounding down loses several. */
+static bool rehearse(void *instance, const sl_draw_request *scene, sl_error *error) {
+    raster *self = instance;
+    uint8_t rgb[3];
+    if (!draw(self, scene, error) || !figures(self, true, &(sl_draw_figures){0}) ||
+        !read_picture(self, rgb, error)) {
+        return false;
+    }
+    const float expected = 255 * (1 - powf(1 - SL_REHEARSAL_ALPHA, SL_REHEARSAL_SHEETS));
+    if (!self->may_widen || fabsf((float)rgb[0] - expected) <= 1) {
+        return true;
+    }
+    self->may_widen = false;
+    sl_gpu_free_target(self->user.gpu, &self->target);
+    self->target.format = GL_RGBA32F;
+    return rehearse(self, scene, error);
+}
+
+static bool make_vertex_array(raster *self, sl_error *error) {
+    static const uint16_t corners[6] = {0, 1, 2, 2, 1, 3};
+    const GladGLContext *gl = self->user.gl;
+    uint16_t indices[6 * ROW_QUADS];
+    for (uint32_t i = 0; i < 6 * ROW_QUADS; i++) {
+        indices[i] = (uint16_t)(i / 6 * 4 + corners[i % 6]);
+    }
+    if (!sl_gpu_fit(self->user.gpu, &self->indices, sizeof indices, error)) {
+        return false;
+    }
+    sl_gl_write(gl, self->indices.name, 0, sizeof indices, indices);
+    gl->GenVertexArrays(1, &self->vertex_array);
+    gl->BindVertexArray(self->vertex_array);
+    gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, self->indices.name);
+    return true;
 }
 
 static bool prepare(void *instance, const sl_pool *pool, sl_error *error) {
     raster *self = instance;
-    GLint blocks = 0;
-    self->gl.GetIntegerv(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, &blocks);
-    if (blocks < 1) {
-        return SL_FAIL(error,
-                       "needs storage buffers in vertex shaders, which this GL driver lacks");
-    }
-    char defines[128];
-    (void)snprintf(defines, sizeof defines,
-                   "#define SH_DEGREE %u\n#define PAGE_WORDS %u\n#define BATCH_QUADS %d\n",
-                   pool->sh_degree, pool->page_bytes / 4, BATCH_QUADS);
-    const sl_shader project[] = {{GL_COMPUTE_SHADER, quads_comp}};
     const sl_shader blend[] = {{GL_VERTEX_SHADER, quads_vert}, {GL_FRAGMENT_SHADER, quads_frag}};
-    self->project = sl_gl_program(&self->gl, defines, project, 1, error);
-    self->blend = self->project ? sl_gl_program(&self->gl, defines, blend, 2, error) : 0;
-    return self->blend && sl_meter_init(&self->meter, &self->gl, self->timer, error) &&
-           warm_up(self, pool, error);
+    self->blend = sl_gl_program(self->user.gl, "", blend, 2, error);
+    return self->blend &&
+           sl_projector_init(&self->projector, self->user.gpu, quads_comp, pool, error) &&
+           sl_meter_init(&self->meter, self->user.gl, error) && make_vertex_array(self, error) &&
+           sl_rehearse(self, pool->sh_degree, rehearse, error);
 }
 
-static bool read_picture(void *instance, uint8_t *rgb, sl_error *error) {
-    const raster *self = instance;
-    return sl_target_read(&self->target, &self->gl, rgb, error);
-}
-
-static void make_vertex_array(raster *self) {
-    static const uint16_t corners[6] = {0, 1, 2, 2, 1, 3};
-    const GladGLContext *gl = &self->gl;
-    uint16_t indices[6 * BATCH_QUADS];
-    for (uint32_t i = 0; i < 6 * BATCH_QUADS; i++) {
-        indices[i] = (uint16_t)(i / 6 * 4 + corners[i % 6]);
+/* OpenGL ES 3.1 draws into no floats, and blends no 32-bit ones, without an extension. */
+static bool choose_format(raster *self, int64_t precision, sl_error *error) {
+    const GladGLContext *gl = self->user.gl;
+    const bool draws_floats =
+        !sl_gl_is_es(gl) || sl_gl_has_extension(gl, "GL_EXT_color_buffer_float");
+    const bool has_half = draws_floats || sl_gl_has_extension(gl, "GL_EXT_color_buffer_half_float");
+    const bool has_float =
+        !sl_gl_is_es(gl) || (draws_floats && sl_gl_has_extension(gl, "GL_EXT_float_blend"));
+    self->target.format = precision == FLOAT ? GL_RGBA32F : GL_RGBA16F;
+    self->may_widen = precision == AUTO && has_float;
+    if (!has_half) {
+        return SL_FAIL(error, "needs GL_EXT_color_buffer_half_float or GL_EXT_color_buffer_float, "
+                              "which this OpenGL ES driver lacks");
     }
-    gl->GenVertexArrays(1, &self->vertex_array);
-    gl->BindVertexArray(self->vertex_array);
-    sl_gl_buffer_fit(gl, &self->indices, GL_ELEMENT_ARRAY_BUFFER, sizeof indices);
-    gl->BufferSubData(GL_ELEMENT_ARRAY_BUFFER, 0, sizeof indices, indices);
-}
-
-static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
-    raster *self = sl_allocate(host, sizeof *self, error);
-    if (!self || !sl_gl_load(host, &self->gl, error)) {
-        host->deallocate(host, self);
-        return NULL;
-    }
-    self->host = host;
-    self->timer = &values[TIMER];
-    self->target.format = values[PRECISION].integer == 0 ? GL_RGBA16F : GL_RGBA32F;
-    self->pool.segment_limit_bytes = (size_t)values[MAX_BUFFER].integer;
-    make_vertex_array(self);
-    return self;
+    return has_float || precision != FLOAT ||
+           SL_FAIL(error, "precision \"float\" needs GL_EXT_float_blend, which this OpenGL ES "
+                          "driver lacks; use \"auto\"");
 }
 
 static void destroy(void *instance) {
     raster *self = instance;
-    const GladGLContext *gl = &self->gl;
-    const GLuint buffers[] = {self->indices.name, self->view.name, self->tints.name,
-                              self->quads.name};
-    gl->UseProgram(0);
-    gl->DeleteProgram(self->project);
-    gl->DeleteProgram(self->blend);
-    gl->DeleteVertexArrays(1, &self->vertex_array);
-    gl->DeleteBuffers(sizeof buffers / sizeof *buffers, buffers);
-    for (uint32_t i = 0; i < SL_LISTS; i++) {
-        gl->DeleteBuffers(1, &self->lists[i].name);
-    }
-    sl_meter_free(&self->meter, gl);
-    sl_pool_copy_free(&self->pool, gl);
-    sl_target_free(&self->target, gl);
-    self->host->deallocate(self->host, self->host_tints.data);
-    self->host->deallocate(self->host, self);
+    sl_gpu *gpu = self->user.gpu;
+    sl_projector_free(&self->projector, gpu);
+    SL_GPU_DELETE_PROGRAMS(gpu, self->blend);
+    gpu->gl.DeleteVertexArrays(1, &self->vertex_array);
+    sl_gpu_release(gpu, &self->indices);
+    free_quads(self);
+    sl_meter_free(&self->meter, &gpu->gl);
+    sl_gpu_free_target(gpu, &self->target);
+    self->user.host->deallocate(self->user.host, self);
 }
 
-static const sl_raster vtable = {.prepare = prepare,
-                                 .upload = upload,
-                                 .draw = draw,
-                                 .read = read_picture,
-                                 .figures = figures,
-                                 .texture = texture};
+static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
+    raster *self = sl_gpu_join(host, sizeof *self, &values[MAX_BUFFER], &values[TIMER], error);
+    if (self && !choose_format(self, values[PRECISION].integer, error)) {
+        destroy(self);
+        return NULL;
+    }
+    return self;
+}
+
+static const sl_raster vtable = {
+    .prepare = prepare, .draw = draw, .read = read_picture, .figures = figures, .texture = texture};
 
 const sl_plugin sl_plugin_descriptor = {
     SL_PLUGIN(SL_RASTER, vtable),
     .name = "gl-instanced",
-    .summary = "Blends a quad for each splat with OpenGL 4.3, from far to near.",
+    .summary = "Blends a quad for each splat with OpenGL 4.3 or ES 3.1, from far to near.",
     .params = params,
     .create = create,
     .destroy = destroy,

@@ -135,6 +135,7 @@ int test_setup(void **state) {
     folder = test_text("%s/splatloom-test-XXXXXX", temporary ? temporary : "/tmp");
     return !mkdtemp(folder) || chdir(folder) ||
            setenv("SPLATLOOM_PLUGIN_PATH", SL_TEST_PLUGINS, 1) ||
+           setenv("SPLATLOOM_GL_DEBUG", "1", 1) ||
            setenv("XDG_CACHE_HOME", test_text("%s/cache", folder), 1);
 }
 

@@ -16,6 +16,7 @@
     X(loaded_bytes)                                                                                \
     X(reloaded_bytes)                                                                              \
     X(uploaded_bytes)                                                                              \
+    X(downloaded_bytes)                                                                            \
     X(requested)                                                                                   \
     X(bridged)                                                                                     \
     X(prefetched)                                                                                  \

@@ -54,6 +54,7 @@ typedef struct sl_value {
 typedef void (*sl_task)(void *context, uint32_t index);
 typedef void (*sl_gl_function)(void);
 typedef sl_gl_function (*sl_gl_loader)(const char *name);
+typedef struct sl_device sl_device;
 
 /* Lives as long as the instance. Any thread may call a slot, unless it says otherwise. */
 typedef struct sl_host sl_host;
@@ -69,8 +70,12 @@ struct sl_host {
     void (*parallel_for)(const sl_host *host, uint32_t count, sl_task task, void *context);
     /* Adds to a counter that is saved with the results. Up to 32 names of up to 47 bytes. */
     void (*count)(const sl_host *host, const char *name, uint64_t amount);
-    /* Makes an OpenGL 4.3 core context current and returns its loader. Session's thread only. */
+    /* Makes an OpenGL 4.3 core or OpenGL ES 3.1 context current and returns its loader. Session's
+     * thread only. */
     sl_gl_loader (*gl)(const sl_host *host, sl_error *error);
+    /* Joins the session's device (device.h), which is made if this is its first user and ends with
+     * its last. Returns its `self`, or NULL and an error. Only in `create`, and only once. */
+    void *(*device)(const sl_host *host, const sl_device *device, sl_error *error);
 };
 
 typedef struct sl_plugin {

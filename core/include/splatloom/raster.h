@@ -8,6 +8,8 @@
 /* A raster that copies lists keeps this many: the active one, a staged one and the proxy. */
 enum { SL_LISTS = 3 };
 
+/* A raster that has joined the device finds the list there, under the number `copy`, and has no
+ * `upload`. It must not read `slots`, and `count` is only a bound. */
 typedef struct sl_list {
     uint32_t copy;         /* which of the SL_LISTS copies is its own */
     const uint32_t *slots; /* nearest first */

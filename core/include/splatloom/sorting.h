@@ -17,6 +17,19 @@ typedef struct sl_sort_request {
     uint32_t count;
 } sl_sort_request;
 
+/* Lists are given by their numbers in device.h. */
+typedef struct sl_device_sort_request {
+    const sl_view *view;
+    const sl_pool *pool;
+    uint32_t most; /* that `from` holds; if 0, it may never have been written */
+    uint32_t from, to;
+
+    /* If set, and `from` is the same as `last_from`, then `last_to` is the answer. */
+    bool may_hold;
+    uint32_t last_from, last_to;
+} sl_device_sort_request;
+
+/* It has one of `sort` and `sort_on_device`. */
 typedef struct sl_sorting {
     /* Writes all `count` slots, nearest first. Equals keep the order that they came in. In the
      * async pipeline, it is called on the job thread. */
@@ -25,6 +38,10 @@ typedef struct sl_sorting {
     /* Optional. The camera changes that void an order; without it, both do. A change in the
      * visible set or in the view's anchor always does. It is asked once. */
     uint32_t (*voided_by)(void *self);
+
+    /* `sort` for a plugin that has joined the device. It is always called on the session's thread,
+     * need not wait for the work, and changes no list but `to`. */
+    bool (*sort_on_device)(void *self, const sl_device_sort_request *request, sl_error *error);
 } sl_sorting;
 
 /* What an exact order ascends in. Depth is taken from the anchor and not from the eye, so that a

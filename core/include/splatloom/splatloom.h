@@ -8,7 +8,7 @@
 
 #include <splatloom/adapter.h>
 #include <splatloom/counters.h>
-#include <splatloom/raster.h>
+#include <splatloom/device.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -65,6 +65,8 @@ SL_EXPORT bool sl_settings_need_peak_demand(const sl_settings *settings);
 typedef struct sl_instance {
     const sl_plugin *plugin;
     void *self;
+    const sl_device *device; /* NULL unless it has joined one: outside a session, its own */
+    void *device_self;
 } sl_instance;
 
 SL_EXPORT sl_instance *sl_instance_create(const sl_settings *settings, sl_kind kind,
@@ -162,6 +164,13 @@ static inline uint64_t sl_ledger_total(const sl_ledger *ledger) {
     return ledger->reserved_bytes + ledger->resident_bytes + ledger->releasing_bytes;
 }
 
+/* What a report still awaits from the device. It is for sl_session_figures. */
+typedef struct sl_late {
+    uint64_t last_work, counting_work;
+    uint32_t work_count, splats;
+    double work_ms; /* of what has been told */
+} sl_late;
+
 typedef struct sl_frame_report {
     uint64_t frame, epoch;
     sl_budget_state state;
@@ -180,7 +189,7 @@ typedef struct sl_frame_report {
     sl_ledger ledger;
 
     sl_frame_state frame_state;
-    uint32_t splats;     /* in the list */
+    uint32_t splats;     /* in the list; only a bound while late.counting_work is not 0 */
     uint32_t stride;     /* above 1, the list was thinned to one splat in this many */
     uint64_t list_epoch; /* that it was made for; 0 for the proxy */
     double reused_ms;    /* since it was last current */
@@ -190,9 +199,10 @@ typedef struct sl_frame_report {
 
     bool drawn;
     /* Measured, or NAN. A job's stages are given by the frame that first finds it ended. For the
-     * draw, the frame and the last two, see sl_session_figures. */
+     * draw, the frame, stages on the device and the last two, see sl_session_figures. */
     double stage_ms[SL_STAGE_COUNT];
     double overdraw, coverage; /* as in sl_draw_figures */
+    sl_late late;
 
     const sl_event *events; /* since the last frame; valid until the session's next call */
     uint32_t event_count;
@@ -202,7 +212,7 @@ typedef struct sl_summary {
     sl_counters counters;
     uint64_t demand_hash;   /* of the tiles wanted in every frame */
     uint64_t scratch_bytes; /* the session's and its plugins' peaks, added up; not the pool */
-    uint64_t gpu_bytes;     /* the peak that the raster reported */
+    uint64_t gpu_bytes;     /* the peaks of the device and of a raster with its own copies */
     uint64_t adapter_bytes; /* the most that the scene's adapter held at the end of a frame */
 } sl_summary;
 
@@ -217,8 +227,9 @@ SL_EXPORT void sl_session_destroy(sl_session *session);
 SL_EXPORT bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_report *report,
                                 sl_error *error);
 
-/* A GPU tells what a draw cost only later. This fills in the report of one of the last 16 frames
- * drawn, and returns false if that is still to come, which it never is with `wait`. */
+/* A GPU tells only later what its work cost, and how many splats it kept. This fills in the report
+ * of one of the last 16 frames that gave it work, or of any frame between them. It returns false if
+ * something is still to come, which it never is with `wait`. */
 SL_EXPORT bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait);
 
 /* The last picture drawn: width * height RGB bytes, top row first. */

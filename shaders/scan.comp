@@ -1,0 +1,37 @@
+// See gpu/scan.h.
+#include "group.glsl"
+#include "group_scan.glsl"
+#include "window.glsl"
+
+layout(std430, binding = 2) buffer Table { uint table[]; };
+layout(std430, binding = 3) buffer Totals { uint totals[]; };
+
+layout(location = 3) uniform uvec2 how; // the unit, and whether to continue
+
+const uint EACH = 8u;
+
+void main() {
+    uint row = gl_WorkGroupID.x * sl_units_for(window.y, how.x);
+    uint count = sl_units_for(sl_window_count(), how.x);
+    uint carried = how.y != 0u ? totals[gl_WorkGroupID.x] : 0u;
+    for (uint start = 0u; start < count; start += GROUP * EACH) {
+        uint first = start + THREAD * EACH;
+        uint before[EACH];
+        uint sum = 0u;
+        for (uint i = 0u; i < EACH; i++) {
+            before[i] = sum;
+            sum = sl_add(sum, first + i < count ? table[row + first + i] : 0u);
+        }
+        uint total;
+        uint base = sl_add(carried, sl_group_scan(sum, total));
+        for (uint i = 0u; i < EACH; i++) {
+            if (first + i < count) {
+                table[row + first + i] = sl_add(base, before[i]);
+            }
+        }
+        carried = sl_add(carried, total);
+    }
+    if (THREAD == 0u) {
+        totals[gl_WorkGroupID.x] = carried;
+    }
+}
