@@ -10,8 +10,8 @@ target_include_directories(sl_glad SYSTEM PUBLIC ${glad}/include)
 target_compile_options(sl_glad PRIVATE -w -O0)
 
 set(shaders ${PROJECT_SOURCE_DIR}/shaders)
-add_library(sl_gpu STATIC device.c gauge.c gl.c meter.c pool_copy.c projector.c radix.c rehearsal.c
-                          scan.c target.c window.c)
+add_library(sl_gpu STATIC colour_cache.c device.c gauge.c gl.c meter.c pool_copy.c projector.c
+                          radix.c rehearsal.c scan.c target.c window.c)
 target_link_libraries(sl_gpu PUBLIC sl_glad)
 sl_embed(sl_gpu ${shaders}/coverage.frag ${shaders}/radix_count.comp ${shaders}/radix_scatter.comp
          ${shaders}/scan.comp ${shaders}/screen.vert ${shaders}/steps.comp)

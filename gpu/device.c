@@ -83,6 +83,7 @@ bool sl_gpu_upload(void *self, const sl_upload_request *request, sl_upload_resul
     if (!sl_pool_copy_upload(gpu, request->pool, request->pages, request->page_count, error)) {
         return false;
     }
+    sl_colour_cache_forget(gpu, request->pages, request->page_count);
     const sl_list *from = &request->list;
     const size_t batch_bytes = request->batch_count * sizeof *from->slots;
     if (batch_bytes > 0) {
@@ -152,6 +153,7 @@ bool sl_gpu_kernel(const sl_gpu *gpu, const char *source, GLuint *program, sl_er
 
 void sl_gpu_clear_store(sl_gpu *gpu) {
     sl_pool_copy_free(gpu);
+    sl_colour_cache_free(gpu);
     for (uint32_t i = 0; i < SL_DEVICE_LISTS; i++) {
         SL_GPU_RELEASE(gpu, &gpu->store->lists[i].items, &gpu->store->lists[i].count);
     }

@@ -2,6 +2,7 @@
 #ifndef SL_GPU_DEVICE_H
 #define SL_GPU_DEVICE_H
 
+#include "gpu/colour_cache.h"
 #include "gpu/gauge.h"
 #include "gpu/pool_copy.h"
 #include "gpu/target.h"
@@ -24,6 +25,7 @@ typedef struct sl_gpu_list {
 
 typedef struct sl_gpu_store {
     sl_pool_copy pool;
+    sl_colour_cache colours;
     sl_gpu_list lists[SL_DEVICE_LISTS];
 } sl_gpu_store;
 

@@ -7,8 +7,9 @@
 
 enum { SL_QUAD_BYTES = 32 }; /* shaders/quad.glsl */
 
-/* Start it zeroed, and free it after a failure too. */
+/* Start it zeroed, but for `caches`, and free it after a failure too. */
 typedef struct sl_projector {
+    bool caches; /* the value of SL_SH_CACHE_PARAM */
     GLuint program;
     sl_gl_buffer view, steps;
 } sl_projector;
@@ -19,10 +20,11 @@ void sl_projector_free(sl_projector *projector, sl_gpu *gpu);
 
 /* Binds the View block for all of a draw's programs, and plans the list's windows. `groups` and
  * `indices` are as in sl_windows_plan. */
-bool sl_projector_begin(sl_projector *projector, sl_gpu *gpu, const sl_draw_request *request,
-                        sl_windows windows, uint32_t groups, uint32_t indices, sl_error *error);
+bool sl_projector_begin(sl_projector *projector, const sl_gpu_user *user,
+                        const sl_draw_request *request, sl_windows windows, uint32_t groups,
+                        uint32_t indices, sl_error *error);
 
-/* Leaves the list's count and the steps bound. Bindings 0 to 2 are its own. */
+/* Leaves the list's count and the steps bound. Bindings 0 to 3 are its own. */
 void sl_projector_run(const sl_projector *projector, const sl_gpu_user *user, sl_list list,
                       sl_windows windows, uint32_t index);
 

@@ -38,6 +38,8 @@ bool sl_rehearse(void *self, uint32_t sh_degree, sl_rehearsal act, sl_error *err
     sl_page *page = sl_allocate(host, sl_page_bytes(sh_degree), error);
     gpu->store = page ? sl_allocate(host, sizeof *real, error) : NULL;
     const bool ok = gpu->store && perform(self, page, sh_degree, act, error);
+    gpu->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
+    gpu->gl.Finish();
     if (gpu->store) {
         sl_gpu_clear_store(gpu);
     }

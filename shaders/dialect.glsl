@@ -1,4 +1,4 @@
-// Comes first in a shader that is also for OpenGL ES 3.1. scripts/lint checks those as ES too.
+// What lets one source serve OpenGL 4.3 and OpenGL ES 3.1. It comes first.
 #ifdef GL_ES
 precision highp float;
 precision highp int;

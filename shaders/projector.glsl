@@ -6,6 +6,7 @@
 #include "quad.glsl"
 #include "splat.glsl"
 #include "window.glsl"
+#include "colour_cache.glsl"
 
 layout(std430, binding = 2) readonly buffer List { uint slots[]; };
 
@@ -32,7 +33,7 @@ Quad sl_quad_of(uint slot) {
         any(greaterThan(abs(quad.centre) - sl_quad_extent(quad), view.half_size_px))) {
         return NO_QUAD;
     }
-    vec3 colour = sl_colour(place, shape, normalize(from_eye));
+    vec3 colour = sl_seen_colour(slot, shape, from_eye);
     if (shading == SHADE_LEVEL) {
         float luma = min(dot(colour, vec3(0.299, 0.587, 0.114)), 1.0);
         uint level = sl_info_level(infos[slot / PAGE_SPLATS]);

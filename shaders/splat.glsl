@@ -1,12 +1,17 @@
 // What only a raster needs of a splat in the pool. It follows page.glsl, and the program defines
 // SH_DEGREE.
 
-// The same memory, for loads of 16 bytes.
+// Four words from a multiple of four. ES need not allow a block to spare for loading them at once.
+#ifdef GL_ES
+uvec4 sl_four(uint at) { return uvec4(pool[at], pool[at + 1u], pool[at + 2u], pool[at + 3u]); }
+#else
 layout(std430, binding = 0) readonly buffer WidePoolPart { uvec4 wide_pool[]; };
+uvec4 sl_four(uint at) { return wide_pool[at / 4u]; }
+#endif
 
 const uint SH_WORDS = uint(3 * (SH_DEGREE + 1) * (SH_DEGREE + 1) + 2) / 4u; // sl_sh_bytes
 
-uvec4 sl_shape(uvec2 place) { return wide_pool[place.x / 4u + 256u + place.y]; }
+uvec4 sl_shape(uvec2 place) { return sl_four(place.x + 1024u + place.y * 4u); }
 
 // The ellipsoid's axes, each one sigma long, as columns.
 mat3 sl_axes(uvec4 shape) {
@@ -33,7 +38,7 @@ vec3 sl_colour(uvec2 place, uvec4 shape, vec3 d) {
     uint at = place.x + 2048u + place.y * SH_WORDS;
     uint word = 0u;
     for (uint i = 0u; i < SH_WORDS; i++) {
-        word = SH_WORDS % 4u == 0u ? wide_pool[at / 4u + i / 4u][i % 4u] : pool[at + i];
+        word = SH_WORDS % 4u == 0u ? sl_four(at + i / 4u * 4u)[i % 4u] : pool[at + i];
         row[i] = unpackSnorm4x8(word);
     }
 #define BYTE(i) row[(i) / 4][(i) % 4]

@@ -2,7 +2,7 @@
 
 // The number of the first pair: of each workgroup's splats, and of each splat within those.
 layout(std430, binding = 2) readonly buffer GroupFirsts { uint group_firsts[]; };
-layout(std430, binding = 4) readonly buffer Firsts { uint firsts[]; };
+layout(std430, binding = 3) readonly buffer Firsts { uint firsts[]; };
 
 layout(std140, binding = 2) uniform ListCount { uint list_count; };
 layout(location = 2) uniform uvec2 list_window;

@@ -8,24 +8,18 @@
 
 const uint TILE = 16u; // pixels on a side
 
-layout(std430, binding = 3) readonly buffer Quads { uvec4 quads[]; };
+layout(std430, binding = 4) readonly buffer Quads { uvec4 quads[]; };
 
 Quad sl_quad_at(uint splat) { return sl_quad_unpack(quads[2u * splat], quads[2u * splat + 1u]); }
 
 uvec2 sl_size_px() { return uvec2(2.0 * view.half_size_px); }
 uvec2 sl_tile_counts() { return (sl_size_px() + TILE - 1u) / TILE; }
 
-// The first tile, and how many there are each way, of those with a pixel in the quad's box.
-uvec4 sl_tile_box(Quad quad) {
-    vec2 centre = quad.centre + (view.half_size_px - 0.5);
-    vec2 extent = sl_quad_extent(quad);
-    vec2 first = max(ceil(centre - extent), 0.0);
-    vec2 last = min(floor(centre + extent), 2.0 * view.half_size_px - 1.0);
-    if (quad.colour.a == 0.0 || !all(lessThanEqual(first, last))) {
-        return uvec4(0u);
-    }
-    return uvec4(uvec2(first) / TILE, uvec2(last) / TILE - uvec2(first) / TILE + 1u);
-}
+// By splat: the first tile of its box, and how many there are each way, in 16 bits each. They are
+// stored, since two kernels need not round alike and these must agree.
+layout(std430, binding = 0) buffer Boxes { uvec2 boxes[]; };
+
+uvec4 sl_box_at(uint splat) { return uvec4(boxes[splat] & 0xffffu, boxes[splat] >> 16); }
 
 // A quad as one tile sees it: pixel p of the tile lies at origin + steps * p, in the units of
 // TO_BASE_2.

@@ -83,14 +83,14 @@ void blend_spilled() {
         if (!is_open()) {
             break;
         }
-        Quad quad = first + THREAD < range.y ? sl_quad_at(first + THREAD) : NO_QUAD;
-        uvec4 box = sl_tile_box(quad);
+        uint splat = first + THREAD;
+        uvec4 box = splat < range.y ? sl_box_at(splat) : uvec4(0u);
         bool touches = all(lessThan(gl_WorkGroupID.xy - box.xy, box.zw)) &&
-                       sl_touches(quad, gl_WorkGroupID.xy);
+                       sl_touches(sl_quad_at(splat), gl_WorkGroupID.xy);
         uint count;
         uint index = sl_group_scan(uint(touches), count);
         if (touches) {
-            put(index, quad);
+            put(index, sl_quad_at(splat));
         }
         blend(count);
     }

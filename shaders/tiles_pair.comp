@@ -14,7 +14,7 @@ void main() {
         uint pair = sl_block_item(i);
         uvec2 owner = sl_pair_owner(pair);
         Quad quad = sl_quad_at(owner.x);
-        uvec4 box = sl_tile_box(quad);
+        uvec4 box = sl_box_at(owner.x);
         uvec2 tile = box.xy + uvec2(owner.y % box.z, owner.y / box.z);
         bool fits = pair - owner.y + box.z * box.w <= count;
         keys[pair] =

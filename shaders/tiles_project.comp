@@ -1,7 +1,7 @@
 #include "projector.glsl"
 #include "group.glsl"
 
-layout(std430, binding = 3) writeonly buffer Quads { uvec4 quads[]; };
+layout(std430, binding = 4) writeonly buffer Quads { uvec4 quads[]; };
 
 void main() {
     uint i = gl_GlobalInvocationID.x;

@@ -11,13 +11,14 @@
 enum { ROW_QUADS = 1024, MAX_ROWS = 2048 };
 enum { GROUP_SIZE = 128 }; /* shaders/quads.comp */
 
-enum { PRECISION, MAX_BUFFER, TIMER };
+enum { PRECISION, SH_CACHE, MAX_BUFFER, TIMER };
 enum { AUTO, HALF, FLOAT };
 static const char *const precisions[] = {"auto", "half", "float", NULL};
 static const sl_param params[] = {
     [PRECISION] = {"precision", SL_PARAM_CHOICE, "auto", .choices = precisions,
                    .help = "Blend in 16-bit or 32-bit floats. auto takes half unless a trial shows "
                            "that the driver darkens many faint layers with it, as llvmpipe does."},
+    [SH_CACHE] = SL_SH_CACHE_PARAM,
     [MAX_BUFFER] = SL_MAX_BUFFER_PARAM,
     [TIMER] = SL_TIMER_PARAM,
     {0},
@@ -106,7 +107,7 @@ static bool draw(void *instance, const sl_draw_request *request, sl_error *error
 
     sl_meter_begin(&self->meter, gl, self->user.waits);
     gl->Clear(GL_COLOR_BUFFER_BIT);
-    const bool ok = sl_projector_begin(&self->projector, self->user.gpu, request, windows,
+    const bool ok = sl_projector_begin(&self->projector, &self->user, request, windows,
                                        ROW_QUADS / GROUP_SIZE, 6 * ROW_QUADS, error);
     for (uint32_t end = sl_window_count(windows); ok && end > 0; end--) {
         draw_window(self, request->list, windows, end - 1);
@@ -206,7 +207,11 @@ static void destroy(void *instance) {
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
     raster *self = sl_gpu_join(host, sizeof *self, &values[MAX_BUFFER], &values[TIMER], error);
-    if (self && !choose_format(self, values[PRECISION].integer, error)) {
+    if (!self) {
+        return NULL;
+    }
+    self->projector.caches = values[SH_CACHE].integer;
+    if (!choose_format(self, values[PRECISION].integer, error)) {
         destroy(self);
         return NULL;
     }

@@ -13,14 +13,16 @@
 #include "tiles_project.comp.h"
 #include "tiles_start.comp.h"
 
-enum { MAX_BUFFER, TIMER };
-static const sl_param params[] = {
-    [MAX_BUFFER] = SL_MAX_BUFFER_PARAM, [TIMER] = SL_TIMER_PARAM, {0}};
+enum { SH_CACHE, MAX_BUFFER, TIMER };
+static const sl_param params[] = {[SH_CACHE] = SL_SH_CACHE_PARAM,
+                                  [MAX_BUFFER] = SL_MAX_BUFFER_PARAM,
+                                  [TIMER] = SL_TIMER_PARAM,
+                                  {0}};
 
 enum { TILE = 16, GROUP = 256, SHARED_BYTES = GROUP * 48 + 12 + SL_SCAN_SHARED_BYTES };
-enum { STARTS = 1, QUADS = 3, FIRSTS, KEYS, SPLATS, TALLY }; /* bindings */
-enum { PASS = 3, BACKGROUND, COUNTS_LAYERS };                /* locations */
-enum { BLENDED_LOW, BLENDED_HIGH, COVERED, MOST_PAIRS };     /* shaders/tile_tally.glsl */
+enum { BOXES, STARTS, FIRSTS = 3, QUADS, KEYS, SPLATS, TALLY }; /* bindings */
+enum { PASS = 3, BACKGROUND, COUNTS_LAYERS };                   /* locations */
+enum { BLENDED_LOW, BLENDED_HIGH, COVERED, MOST_PAIRS };        /* shaders/tile_tally.glsl */
 
 /* llvmpipe ends a shader's loops after 65535 turns in all, and one tile may hold a whole window. */
 enum { MAX_WINDOW = 1 << 22, SOFTWARE_WINDOW = 1 << 15 };
@@ -33,7 +35,7 @@ typedef struct raster {
     sl_projector projector;
     GLuint count, pair, start, blend;
     sl_radix radix;
-    sl_gl_buffer quads, firsts, group_firsts, starts;
+    sl_gl_buffer quads, boxes, firsts, group_firsts, starts;
     sl_gpu_list pairs; /* their splats */
     sl_gpu_list tally; /* only its count */
     sl_target target;
@@ -60,6 +62,7 @@ static bool make_room(raster *self, uint32_t splats, sl_error *error) {
     const size_t groups = sl_units_for(splats, GROUP);
     want_pairs(self, (double)PAIRS_A_SPLAT * splats + (double)PAIRS_A_TILE * tile_count(self));
     return sl_gpu_fit(gpu, &self->quads, (size_t)splats * SL_QUAD_BYTES, error) &&
+           sl_gpu_fit(gpu, &self->boxes, groups * GROUP * sizeof(uint32_t[2]), error) &&
            sl_gpu_fit(gpu, &self->firsts, groups * GROUP * sizeof(uint32_t), error) &&
            sl_gpu_fit(gpu, &self->group_firsts, groups * sizeof(uint32_t), error) &&
            sl_gpu_fit_table(gpu, &self->starts, (tile_count(self) + 4) * sizeof(uint32_t), error) &&
@@ -70,7 +73,8 @@ static bool make_room(raster *self, uint32_t splats, sl_error *error) {
 /* The sort and the scans use the same binding points, so each step binds all anew. */
 static void use(const raster *self, GLuint program, sl_windows windows) {
     const GladGLContext *gl = self->user.gl;
-    const sl_gl_buffer *const whole[] = {[STARTS] = &self->starts,
+    const sl_gl_buffer *const whole[] = {[BOXES] = &self->boxes,
+                                         [STARTS] = &self->starts,
                                          [SL_SCAN_TABLE] = &self->group_firsts,
                                          [FIRSTS] = &self->firsts,
                                          [TALLY] = &self->tally.count};
@@ -134,7 +138,7 @@ static bool draw_windows(raster *self, const sl_draw_request *request, sl_window
                           counts ? (const float[3]){0} : request->background);
     gl->ProgramUniform1ui(self->blend, COUNTS_LAYERS, counts);
     gl->BindImageTexture(0, self->target.colour, 0, GL_FALSE, 0, GL_READ_WRITE, GL_RGBA32F);
-    if (!sl_projector_begin(&self->projector, self->user.gpu, request, windows, 1, 0, error)) {
+    if (!sl_projector_begin(&self->projector, &self->user, request, windows, 1, 0, error)) {
         return false;
     }
     /* An empty list still needs its background. */
@@ -222,8 +226,8 @@ static void destroy(void *instance) {
     sl_projector_free(&self->projector, gpu);
     sl_radix_free(&self->radix, gpu);
     SL_GPU_DELETE_PROGRAMS(gpu, self->count, self->pair, self->start, self->blend);
-    SL_GPU_RELEASE(gpu, &self->quads, &self->firsts, &self->group_firsts, &self->starts,
-                   &self->pairs.items, &self->pairs.count, &self->tally.count);
+    SL_GPU_RELEASE(gpu, &self->quads, &self->boxes, &self->firsts, &self->group_firsts,
+                   &self->starts, &self->pairs.items, &self->pairs.count, &self->tally.count);
     sl_gauge_free(&self->gauge, &gpu->gl);
     sl_gpu_free_target(gpu, &self->target);
     self->user.host->deallocate(self->user.host, self);
@@ -235,6 +239,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
         return NULL;
     }
     const sl_gpu_user *user = &self->user;
+    self->projector.caches = values[SH_CACHE].integer;
     self->target.format = GL_RGBA32F;
     self->window = self->max_window =
         (uint32_t)fmin(sl_windows_make(user, 0, SL_QUAD_BYTES, GROUP).size,
