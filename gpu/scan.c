@@ -2,6 +2,10 @@
 
 #include "scan.comp.h"
 
+/* Up to this length, a workgroup for each row would be nearly all idle. */
+enum { SHORT_ROW = 8 };
+enum { UNIT = 3, CONTINUES, SHORT_ROWS }; /* locations */
+
 bool sl_scan_program(const sl_gpu *gpu, GLuint *program, sl_error *error) {
     return sl_gpu_kernel(gpu, scan_comp, program, error);
 }
@@ -11,8 +15,11 @@ void sl_scan(const GladGLContext *gl, GLuint program, sl_windows windows, uint32
     gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     gl->UseProgram(program);
     sl_window_select(gl, SL_WINDOW, windows, index);
-    gl->Uniform2ui(3, windows.unit, continues);
+    const bool is_short = sl_units_for(sl_window_room(windows, index), windows.unit) <= SHORT_ROW;
+    gl->Uniform1ui(UNIT, windows.unit);
+    gl->Uniform1ui(CONTINUES, continues);
+    gl->Uniform1ui(SHORT_ROWS, is_short ? rows : 0);
     gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, SL_SCAN_TOTALS, totals->name);
-    gl->DispatchCompute(rows, 1, 1);
+    gl->DispatchCompute(is_short ? 1 : rows, 1, 1);
     gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_UNIFORM_BARRIER_BIT);
 }

@@ -10,7 +10,7 @@ enum { SL_SCAN_SHARED_BYTES = 17 * 16 * 4 };
 
 bool sl_scan_program(const sl_gpu *gpu, GLuint *program, sl_error *error);
 
-/* Scans, in place, the `rows` rows of the table that is bound at SL_SCAN_TABLE. They are as long
+/* Scans, in place, up to 256 rows of the table that is bound at SL_SCAN_TABLE. They are as long
  * as the window has room for units. Each starts from 0, or with `continues` from its word of
  * `totals`, where its sum is left. */
 enum { SL_SCAN_TABLE = 2, SL_SCAN_TOTALS = 3 };

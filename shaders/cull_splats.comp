@@ -15,11 +15,12 @@ bool keeps(uvec2 place) {
     for (uint plane = 0u; plane < PLANES; plane++) {
         kept = kept && sl_plane_reach(plane, centre, radius) >= 0.0;
     }
-    if (frustum.min_contribution > 0.0) {
-        float depth = max(dot(frustum.forward, centre - frustum.eye), frustum.near);
-        float sigma_px = radius * frustum.focal_px / depth / 3.0;
-        float contribution = sl_opacity(place) * 3.14159265 * sigma_px * sigma_px;
-        kept = kept && !(contribution < frustum.min_contribution);
+    if (frustum.contribution_floor > 0.0) {
+        precise vec3 terms = frustum.forward * (centre - frustum.eye);
+        precise float depth = max((terms.x + terms.y) + terms.z, frustum.near);
+        precise float excess =
+            sl_opacity(place) * radius * radius - frustum.contribution_floor * depth * depth;
+        kept = kept && excess >= 0.0;
     }
     return kept;
 }

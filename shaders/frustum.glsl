@@ -7,8 +7,7 @@ layout(std140, binding = 0) uniform Frustum {
     vec3 eye;
     float near;
     vec3 forward;
-    float focal_px;
-    float min_contribution;
+    float contribution_floor; // sl_contribution_floor
     uint stride;
 }
 frustum;

@@ -10,6 +10,9 @@ target_compile_definitions(sl_test PUBLIC
   SL_TEST_REFUSED="${CMAKE_CURRENT_BINARY_DIR}/refused"
   SL_TEST_SOURCE="${PROJECT_SOURCE_DIR}")
 
+add_library(sl_gl_spy STATIC support/gl_spy.c)
+target_link_libraries(sl_gl_spy PUBLIC sl_test sl_gpu)
+
 function(sl_test_plugin name source folder)
   add_library(${name} MODULE plugins/${source})
   target_compile_definitions(${name} PRIVATE ${ARGN})
@@ -29,16 +32,21 @@ foreach(kind adapter prefetch culling raster)
 endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
-foreach(name async bad_input camera_path culling formats frames levels lists loom page pipeline
-             points raster real_scenes residency run scenario simulation sog sorting tiles view)
+foreach(name async bad_input camera_path combinations culling formats frames gl_device gl_es
+             gl_kernels gl_rasters levels lists loom page pipeline points raster real_scenes
+             residency run scenario simulation sog sorting tiles view)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  # With one cache, llvmpipe compiles a shader once for all the tests.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    ENVIRONMENT MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/shader-cache)
 endforeach()
 target_link_libraries(test_sog PRIVATE PkgConfig::WEBP PkgConfig::ZIP)
 target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
-target_link_libraries(test_frames PRIVATE sl_gpu)
+foreach(name frames gl_device gl_es)
+  target_link_libraries(test_${name} PRIVATE sl_gl_spy)
+endforeach()
 target_sources(test_view PRIVATE support/desktop.c)
 target_link_libraries(test_view PRIVATE PkgConfig::X11)

@@ -1,7 +1,7 @@
 /* The frame contract, judged from the pixels and from GL's own books. */
 #include "app/metrics.h"
-#include "gpu/gl.h"
 #include "tests/support/command.h"
+#include "tests/support/gl_spy.h"
 #include "tests/support/session.h"
 
 #include <dirent.h>
@@ -203,23 +203,6 @@ TEST(run_gives_every_drawn_frame_its_figures_from_queries) {
         "40\n");
 }
 
-/* Mesa keeps the name of a deleted program until other programs have been used. */
-static uint32_t count_gl_objects(const GladGLContext *gl) {
-    uint32_t count = 0;
-    for (GLuint name = 1; name < 4096; name++) {
-        GLint is_deleted = GL_TRUE;
-        if (gl->IsProgram(name)) {
-            gl->GetProgramiv(name, GL_DELETE_STATUS, &is_deleted);
-        } else if (gl->IsShader(name)) {
-            gl->GetShaderiv(name, GL_DELETE_STATUS, &is_deleted);
-        }
-        count += !is_deleted || gl->IsBuffer(name) || gl->IsTexture(name) ||
-                 gl->IsFramebuffer(name) || gl->IsRenderbuffer(name) || gl->IsQuery(name) ||
-                 gl->IsVertexArray(name);
-    }
-    return count;
-}
-
 static uint32_t count_threads(void) {
     uint32_t count = 0;
     DIR *tasks = opendir("/proc/self/task");
@@ -236,9 +219,6 @@ TEST(twenty_sessions_leave_nothing_behind) {
     const sl_settings *settings = test_settings(
         "'raster': 'gl-instanced', 'pipeline': 'async', 'clock': 'wall', 'detail': 0, "
         "'jobs.batch': 20000");
-    const sl_host *host = sl_host_create(settings, "test", &test_error);
-    GladGLContext gl;
-    CHECK_OK(host && sl_gl_load(host, &gl, &test_error));
     uint32_t threads = 0;
     double least_bytes[2] = {INFINITY, INFINITY}; /* on the heap, in each half of the cycles */
     for (uint32_t cycle = 0; cycle < 20; cycle++) {
@@ -251,9 +231,9 @@ TEST(twenty_sessions_leave_nothing_behind) {
         } while (own.report.loading_tiles > 0 || !own.report.is_final);
         own.frame.camera = looking(0, 3);
         test_session_step(&own, 0.01);
-        assert_true(!own.report.is_final && count_gl_objects(&gl) > 0);
+        assert_true(!own.report.is_final && test_gl_objects().count > 0);
         assert_true(test_session_close(&own).dropped_batches > 0);
-        assert_int_equal(count_gl_objects(&gl), 0);
+        assert_int_equal(test_gl_objects().count, 0);
         threads = cycle == 0 ? count_threads() : threads;
         const struct mallinfo2 heap = mallinfo2();
         least_bytes[cycle / 10] =
@@ -263,7 +243,6 @@ TEST(twenty_sessions_leave_nothing_behind) {
     assert_in_range(count_threads(), 1, threads + 2);
     /* The driver's own share comes and goes by this much. */
     assert_true(least_bytes[1] - least_bytes[0] < 400000);
-    sl_host_destroy(host);
 }
 
 RUN_TESTS(cmocka_unit_test(no_frame_is_blank_however_late_its_list),

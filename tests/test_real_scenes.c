@@ -2,12 +2,6 @@
 #include "app/metrics.h"
 #include "tests/support/command.h"
 
-#include <limits.h>
-
-enum { SKIPPED = 77 };
-
-static char data[PATH_MAX];
-
 static void check_vector(const cJSON *got, const cJSON *expected, const char *key) {
     double vectors[2][3];
     assert_true(sl_json_numbers(sl_json_get(got, key), 3, vectors[0]));
@@ -23,12 +17,13 @@ TEST(info_agrees_with_splat_transform) {
                                     {"leica/leica.sog", "sog"},
                                     {"plant/plant.splat", "splat"},
                                     {"playbot/lod-meta.json", "streamed-sog"}};
-    cJSON *all = sl_json_load(test_text("%s/expected.json", data), &test_error);
+    cJSON *all = sl_json_load(test_text("%s/expected.json", test_data()), &test_error);
     CHECK_OK(all);
     for (uint32_t i = 0; i < COUNT(files); i++) {
         const cJSON *expected = sl_json_get(all, files[i][0]);
         const cJSON *got = test_parse(
-            test_succeeds(test_text("splatloom info --json '%s/%s'", data, files[i][0])).out);
+            test_succeeds(test_text("splatloom info --json '%s/%s'", test_data(), files[i][0]))
+                .out);
         assert_string_equal(sl_result_text(got, "format"), files[i][1]);
         CHECK_NEAR(sl_result_number(got, "splats"), sl_result_number(expected, "splats"), 0);
         CHECK_NEAR(sl_result_number(got, "sh_degree"), sl_result_number(expected, "sh_degree"), 0);
@@ -58,7 +53,7 @@ TEST(render_agrees_with_splat_transform_and_the_reference) {
                  {"leica/leica.ply", "leica", {0, 0, -6}, {0, 2, 10}},
                  {"leica/leica.sog", NULL, {1, 0, -1}, {0, 2, 10}}};
     for (uint32_t i = 0; i < COUNT(shots); i++) {
-        const char *path = test_text("%s/%s", data, shots[i].scene);
+        const char *path = test_text("%s/%s", test_data(), shots[i].scene);
         sl_camera camera = test_camera(shots[i].eye, shots[i].target);
         camera.up[1] = -1;
         camera.width = 640;
@@ -75,7 +70,7 @@ TEST(render_agrees_with_splat_transform_and_the_reference) {
             if (shots[i].picture) {
                 const double peer = test_psnr(
                     picture,
-                    test_read_png(test_text("%s/pictures/%s.png", data, shots[i].picture)));
+                    test_read_png(test_text("%s/pictures/%s.png", test_data(), shots[i].picture)));
                 print_message("%s by %s: %.1f dB against splat-transform\n", shots[i].scene,
                               *raster, peer);
                 assert_true(peer >= 38);
@@ -90,7 +85,7 @@ TEST(a_quarter_of_the_splats_still_give_the_picture) {
         "splatloom pack '%s/playbot' -o p.loom && splatloom render '%s/playbot' -o native.png" SHOT
         " && splatloom render p.loom -o all.png" SHOT
         " && splatloom render p.loom -o some.png --set max_splats=125000" SHOT,
-        data, data));
+        test_data(), test_data()));
     const double same = test_psnr(test_read_png("all.png"), test_read_png("native.png"));
     const double merged = test_psnr(test_read_png("all.png"), test_read_png("some.png"));
     print_message("packed: %.1f dB against native, and %.1f dB with a quarter\n", same, merged);
@@ -102,26 +97,13 @@ TEST(the_demo_really_evicts_on_a_real_scene) {
                             "/configs/lru-vs-distance.json' --scene "
                             "'%s/playbot/lod-meta.json' --set draw_frames=1 "
                             "--set size=[640,360] --out demo",
-                            data));
+                            test_data()));
     const double first = sl_result_number(test_run("demo", 0), "counters.evicted");
     const double second = sl_result_number(test_run("demo", 1), "counters.evicted");
     assert_true(first > 0 && second > 0 && first != second);
 }
 
-int main(void) {
-    const char *folder = getenv("SPLATLOOM_TEST_DATA");
-    if (!folder || !*folder) {
-        print_message("skipped: SPLATLOOM_TEST_DATA does not name the folder of real scenes\n");
-        return getenv("SPLATLOOM_NO_SKIPS") ? EXIT_FAILURE : SKIPPED;
-    }
-    if (!realpath(folder, data)) {
-        perror(folder);
-        return EXIT_FAILURE;
-    }
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_quarter_of_the_splats_still_give_the_picture),
-        cmocka_unit_test(info_agrees_with_splat_transform),
-        cmocka_unit_test(render_agrees_with_splat_transform_and_the_reference),
-        cmocka_unit_test(the_demo_really_evicts_on_a_real_scene)};
-    return cmocka_run_group_tests(tests, test_setup, test_teardown);
-}
+RUN_TESTS_ON_DATA(cmocka_unit_test(a_quarter_of_the_splats_still_give_the_picture),
+                  cmocka_unit_test(info_agrees_with_splat_transform),
+                  cmocka_unit_test(render_agrees_with_splat_transform_and_the_reference),
+                  cmocka_unit_test(the_demo_really_evicts_on_a_real_scene))

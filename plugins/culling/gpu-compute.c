@@ -1,18 +1,15 @@
 /* Page bounds first, then the splats of the pages left in doubt. Both leave a mask and a count for
  * each page, and a scan of the counts gives every kept slot its place in the list. */
+#include "contribution.h"
 #include "cull_list.comp.h"
 #include "cull_pages.comp.h"
 #include "cull_splats.comp.h"
 #include "gpu/rehearsal.h"
 #include "gpu/scan.h"
 
-#include <splatloom/culling.h>
-
 enum { MIN_CONTRIBUTION, MAX_BUFFER, TIMER };
 static const sl_param params[] = {
-    [MIN_CONTRIBUTION] = {"min_contribution", SL_PARAM_NUMBER, "0", 0, 1e6,
-                          .help = "Drop a splat whose opacity times its rough area in pixels is "
-                                  "below this. Above 0, it changes the picture."},
+    [MIN_CONTRIBUTION] = SL_CONTRIBUTION_PARAM,
     [MAX_BUFFER] = SL_MAX_BUFFER_PARAM,
     [TIMER] = SL_TIMER_PARAM,
     {0},
@@ -26,19 +23,18 @@ typedef struct sl_frustum {
     float planes[SL_PLANES][4];
     float radius_scales[8];
     float eye[3], near;
-    float forward[3], focal_px;
-    float min_contribution;
-    uint32_t stride, padding[2];
+    float forward[3], contribution_floor;
+    uint32_t stride, padding[3];
 } sl_frustum;
 
 static_assert(sizeof(sl_frustum) == 176 && offsetof(sl_frustum, radius_scales) == 96 &&
                   offsetof(sl_frustum, eye) == 128 && offsetof(sl_frustum, forward) == 144 &&
-                  offsetof(sl_frustum, min_contribution) == 160,
+                  offsetof(sl_frustum, stride) == 160,
               "std140");
 
 typedef struct culler {
     sl_gpu_user user;
-    float min_contribution;
+    const sl_value *min_contribution;
     GLuint judge_pages, judge_splats, scan, list;
     sl_gl_buffer frustum, counts, masks, steps;
     sl_gpu_list doubtful;
@@ -47,8 +43,7 @@ typedef struct culler {
 static void set_frustum(const culler *self, const sl_device_cull_request *request) {
     const sl_view *view = request->cull.view;
     sl_frustum block = {.near = (float)view->camera.near,
-                        .focal_px = view->focal_px,
-                        .min_contribution = self->min_contribution,
+                        .contribution_floor = sl_contribution_floor(view, self->min_contribution),
                         .stride = request->stride};
     for (uint32_t i = 0; i < SL_PLANES; i++) {
         memcpy(block.planes[i], view->planes[i].normal, sizeof view->planes[i].normal);
@@ -158,7 +153,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
         return NULL;
     }
     const sl_gpu *gpu = self->user.gpu;
-    self->min_contribution = (float)values[MIN_CONTRIBUTION].number;
+    self->min_contribution = &values[MIN_CONTRIBUTION];
     if (!sl_gpu_require(gpu, SL_SCAN_SHARED_BYTES, error) ||
         !sl_gpu_kernel(gpu, cull_pages_comp, &self->judge_pages, error) ||
         !sl_gpu_kernel(gpu, cull_splats_comp, &self->judge_splats, error) ||

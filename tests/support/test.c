@@ -7,7 +7,10 @@
 #include "gpu/headless.h"
 
 #include <ftw.h>
+#include <limits.h>
 #include <unistd.h>
+
+enum { SKIPPED = 77 };
 
 typedef struct kept {
     struct kept *next;
@@ -20,6 +23,9 @@ static kept *kept_things;
 static char *folder;
 static sl_context *context;
 static sl_headless headless;
+static char data_folder[PATH_MAX];
+sl_gl_loader test_gl_override;
+static sl_gl_loader driver;
 
 void test_fail(const char *file, int line, const char *format, ...) {
     va_list args;
@@ -94,8 +100,18 @@ char *test_read(const char *path, size_t *size) {
     return text;
 }
 
+static sl_gl_function load_gl(const char *name) {
+    const sl_gl_function own = test_gl_override ? test_gl_override(name) : NULL;
+    return own ? own : driver(name);
+}
+
+static sl_gl_loader acquire_gl(void *user, sl_error *error) {
+    driver = sl_headless_acquire(user, error);
+    return driver ? load_gl : NULL;
+}
+
 sl_context *test_context(void) {
-    const sl_hooks hooks = {.user = &headless, .gl = sl_headless_acquire};
+    const sl_hooks hooks = {.user = &headless, .gl = acquire_gl};
     context = context ? context : sl_context_create(&hooks, &test_error);
     CHECK_OK(context);
     return context;
@@ -128,6 +144,21 @@ sl_camera test_camera(const double eye[3], const double target[3]) {
                        160,
                        100};
 }
+
+int test_find_data(void) {
+    const char *named = getenv("SPLATLOOM_TEST_DATA");
+    if (!named || !*named) {
+        print_message("skipped: SPLATLOOM_TEST_DATA does not name the folder of real scenes\n");
+        return getenv("SPLATLOOM_NO_SKIPS") ? EXIT_FAILURE : SKIPPED;
+    }
+    if (!realpath(named, data_folder)) {
+        perror(named);
+        return EXIT_FAILURE;
+    }
+    return 0;
+}
+
+const char *test_data(void) { return data_folder; }
 
 int test_setup(void **state) {
     (void)state;

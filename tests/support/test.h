@@ -25,6 +25,17 @@
         return cmocka_run_group_tests(tests, test_setup, test_teardown);                           \
     }
 
+/* The same for tests of real scenes, which are skipped unless SPLATLOOM_TEST_DATA names them. */
+#define RUN_TESTS_ON_DATA(...)                                                                     \
+    int main(void) {                                                                               \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        const int status = test_find_data();                                                       \
+        return status ? status : cmocka_run_group_tests(tests, test_setup, test_teardown);         \
+    }
+
+int test_find_data(void);    /* 0, or the exit status */
+const char *test_data(void); /* the folder */
+
 int test_setup(void **state);
 int test_teardown(void **state);
 
@@ -61,6 +72,9 @@ char *test_read(const char *path, size_t *size); /* `size` may be NULL */
 
 /* One context for all of a program's tests, with headless GL and the test plugins. */
 sl_context *test_context(void);
+
+/* If set, plugins get the GL functions that it knows in place of the driver's. */
+extern sl_gl_loader test_gl_override;
 
 /* The default plugins with raster none, under these members of a JSON object. They last until the
  * tests end. */

@@ -1,0 +1,169 @@
+/* What the GL rasters promise beyond the cases of test_raster.c. */
+#include "tests/support/session.h"
+
+static const double origin[3] = {0, 0, 0};
+static const char *const gl_rasters[] = {"gl-instanced", "gl-tiles"};
+
+static sl_camera front(void) { return test_camera((double[]){0, 0, 4}, origin); }
+
+static test_session open_drawn(const char *source, const char *raster, const char *members) {
+    return test_session_open(source, test_text("'raster': '%s', 'detail': 0, %s", raster, members));
+}
+
+static void check_close(test_picture picture, test_picture expected, double least_db) {
+    const double psnr = test_psnr(picture, expected);
+    CHECK(psnr >= least_db, "%.1f dB, where %.0f are needed", psnr, least_db);
+}
+
+static uint64_t gpu_bytes(const test_session *own) {
+    return sl_session_summary(own->session).gpu_bytes;
+}
+
+/* Faint and coloured, so that each shows, in its order. A third of them fill the screen. */
+static test_splats veils(uint32_t count) {
+    const test_splats scene = test_splats_random(&(test_random){8}, count, 0, origin, 2);
+    for (uint32_t i = 0; i < count; i += 3) {
+        memcpy(scene.splats[i].log_scale, (float[]){3, 2, i % 2 ? 3 : -4}, 3 * sizeof(float));
+        scene.splats[i].opacity = 0.006F;
+    }
+    return scene;
+}
+
+TEST(a_view_that_overflows_the_pairs_is_right_at_once_and_then_has_room) {
+    const test_splats scene = veils(1500);
+    test_splats_save(&scene, "veils.ply");
+    const sl_camera camera = front();
+    const test_picture expected = test_reference_render(&scene, &camera, origin);
+    /* The second cannot grow past 15360 pairs, and has to take fewer splats at a time. */
+    const char *const limits[] = {"'1GiB'", "65536"};
+    for (uint32_t i = 0; i < COUNT(limits); i++) {
+        test_session own =
+            open_drawn("veils.ply", "gl-tiles", test_text("'raster.max_buffer': %s", limits[i]));
+        const test_picture overflowing = test_session_take(&own, camera);
+        check_close(overflowing, expected, 45);
+        assert_true(sl_session_figures(own.session, &own.report, true));
+        const double overdraw = own.report.overdraw;
+        const uint64_t tight_bytes = gpu_bytes(&own);
+        check_close(test_session_take(&own, camera), overflowing, 70);
+        assert_true(sl_session_figures(own.session, &own.report, true));
+        CHECK_NEAR(own.report.overdraw, overdraw, 0.01);
+        const uint64_t roomy_bytes = gpu_bytes(&own);
+        assert_in_range(roomy_bytes - tight_bytes, i == 0 ? 16 * 30000 : 1,
+                        16 * (i ? 15360 : 90000));
+        check_close(test_session_take(&own, camera), overflowing, 70);
+        assert_int_equal(gpu_bytes(&own), roomy_bytes);
+        test_session_close(&own);
+    }
+}
+
+TEST(split_buffers_and_dispatches_change_no_picture) {
+    const char *source = "synthetic:museum?splats=40000";
+    const sl_camera camera = test_camera((double[]){-29, 1.6, 0}, (double[]){0, 1.6, 0.2});
+    for (uint32_t i = 0; i < COUNT(gl_rasters); i++) {
+        test_session whole = open_drawn(source, gl_rasters[i], "'threads': 1");
+        test_session split = open_drawn(source, gl_rasters[i],
+                                        "'raster.max_buffer': 65536, 'culling': {'plugin': "
+                                        "'gpu-compute', 'max_buffer': 65536}, "
+                                        "'sorting': {'plugin': 'gpu-radix', 'max_buffer': 100000}");
+        const test_picture expected = test_session_take(&whole, camera);
+        check_close(test_session_take(&split, camera), expected, 70);
+        assert_true(whole.report.splats > 2 * 16384);
+        /* A plugin that comes late finds the pool in one piece, and binds it in parts. */
+        CHECK_OK(sl_session_set_plugin(
+            whole.session, SL_RASTER,
+            test_settings("'raster': '%s', 'raster.max_buffer': 200000", gl_rasters[i]),
+            &test_error));
+        check_close(test_session_take(&whole, camera), expected, 70);
+        test_session_close(&split);
+        test_session_close(&whole);
+    }
+}
+
+/* No pixel gets opaque, so both blend the same fragments. */
+TEST(tiles_and_quads_agree_on_shadings_figures_and_a_thinned_list) {
+    test_splats scene = test_splats_random(&(test_random){2}, 12000, 0, origin, 3);
+    for (uint32_t i = 0; i < scene.count; i++) {
+        scene.splats[i].opacity = 0.03F;
+    }
+    test_splats_save(&scene, "haze.ply");
+    test_session own[2];
+    for (uint32_t k = 0; k < 2; k++) {
+        own[k] = open_drawn(
+            "haze.ply", gl_rasters[k],
+            "'pipeline': 'async', 'jobs.per_million': 4000, 'background': [0.2, 0, 0.4]");
+        own[k].frame.skip_drawing = true;
+        for (uint32_t i = 0;
+             own[k].report.frame_state != SL_FRAME_STABLE || own[k].report.stride < 2; i++) {
+            assert_in_range(i, 0, 100);
+            own[k].frame.camera =
+                test_camera((double[]){4 * sin(i * 0.1), 0, 4 * cos(i * 0.1)}, origin);
+            test_session_step(&own[k], 0.02);
+        }
+        own[k].frame.skip_drawing = false;
+        test_session_step(&own[k], 0);
+        assert_true(own[k].report.stride > 1);
+    }
+    check_close(test_session_picture(&own[1]), test_session_picture(&own[0]), 45);
+    for (sl_shading shading = 0; shading <= SL_SHADE_OVERDRAW; shading++) {
+        own[0].frame.shading = own[1].frame.shading = shading;
+        check_close(test_session_take(&own[1], front()), test_session_take(&own[0], front()), 45);
+        for (uint32_t k = 0; k < 2; k++) {
+            assert_true(sl_session_figures(own[k].session, &own[k].report, true));
+        }
+        assert_true(own[0].report.overdraw > 1 && own[0].report.coverage > 0.01);
+        CHECK_NEAR(own[1].report.overdraw / own[0].report.overdraw, 1, 0.005);
+        CHECK_NEAR(own[1].report.coverage, own[0].report.coverage, 0.002);
+    }
+    test_session_close(&own[0]);
+    test_session_close(&own[1]);
+}
+
+/* Behind four sheets of 0.93, less than a ten-thousandth of the light is left. */
+TEST(tiles_stop_once_they_are_opaque) {
+    const test_splats scene = test_splats_make(600);
+    for (uint32_t i = 0; i < scene.count; i++) {
+        scene.splats[i] = (sl_splat){{0, 0, (float)i * -0.001F}, {5, 5, -5}, {1}, {1, 1, 1}, 0.93F};
+    }
+    test_splats_save(&scene, "sheets.ply");
+    test_session own = open_drawn("sheets.ply", "gl-tiles", "'raster.timer': 'query'");
+    assert_int_equal(test_session_take(&own, front()).rgb[0], 255);
+    assert_true(sl_session_figures(own.session, &own.report, true));
+    assert_true(own.report.overdraw == 4 && own.report.coverage == 1);
+    test_session_close(&own);
+}
+
+/* Two halves of a scene take turns in the same pages, and are seen from the same directions. */
+TEST(cached_colours_are_close_and_owe_nothing_to_earlier_frames) {
+    const test_splats scene = test_splats_random(&(test_random){4}, 24000, 3, origin, 0.01);
+    for (uint32_t i = 0; i < scene.count; i++) {
+        memcpy(scene.splats[i].log_scale, (float[]){-1, -1, -1}, 3 * sizeof(float));
+        scene.splats[i].centre[0] += i % 2 ? 1000 : -1000;
+        scene.splats[i].log_scale[0] = i % 200 < 2 ? -1 : -9;
+        scene.splats[i].opacity = i % 200 < 2 ? 0.2F : 0;
+    }
+    test_splats_save(&scene, "halves.ply");
+    for (uint32_t k = 0; k < COUNT(gl_rasters); k++) {
+        test_session own =
+            open_drawn("halves.ply", gl_rasters[k],
+                       "'raster.sh_cache': true, 'budget': '75%', 'working_share': 1, "
+                       "'prefetch': 'none', 'revisit_ms': 0");
+        const double places[][3] = {{1000, 0, 4}, {-1000, 0, 4}, {-1002, 1, -3}, {1000, 0, 4}};
+        test_picture pictures[COUNT(places)];
+        for (uint32_t i = 0; i < COUNT(places); i++) {
+            sl_camera camera =
+                test_camera(places[i], (double[]){copysign(1000, places[i][0]), 0, 0});
+            camera.far = 10;
+            pictures[i] = test_session_take(&own, camera);
+            check_close(pictures[i], test_reference_render(&scene, &camera, origin), 45);
+            check_close(test_session_take(&own, camera), pictures[i], INFINITY);
+        }
+        check_close(pictures[3], pictures[0], INFINITY);
+        assert_true(test_session_close(&own).reloaded > 0);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_view_that_overflows_the_pairs_is_right_at_once_and_then_has_room),
+          cmocka_unit_test(split_buffers_and_dispatches_change_no_picture),
+          cmocka_unit_test(tiles_and_quads_agree_on_shadings_figures_and_a_thinned_list),
+          cmocka_unit_test(tiles_stop_once_they_are_opaque),
+          cmocka_unit_test(cached_colours_are_close_and_owe_nothing_to_earlier_frames))
