@@ -132,6 +132,19 @@ TEST(tiles_stop_once_they_are_opaque) {
     test_session_close(&own);
 }
 
+/* More than llvmpipe lets one shader loop over. The farthest colours the rest of their tile. */
+TEST(a_tile_with_seventy_thousand_splats_gets_to_its_last) {
+    const test_splats scene = test_splats_make(70000);
+    scene.splats[0] = (sl_splat){{0, 0, -1}, {1, 1, -5}, {1}, {1, 0.5F, 0}, 0.9F};
+    test_splats_save(&scene, "crowd.ply");
+    sl_camera camera = front();
+    camera.width = camera.height = 16;
+    test_session own = open_drawn("crowd.ply", "gl-tiles", "'threads': 1");
+    check_close(test_session_take(&own, camera), test_reference_render(&scene, &camera, origin),
+                45);
+    test_session_close(&own);
+}
+
 /* Two halves of a scene take turns in the same pages, and are seen from the same directions. */
 TEST(cached_colours_are_close_and_owe_nothing_to_earlier_frames) {
     const test_splats scene = test_splats_random(&(test_random){4}, 24000, 3, origin, 0.01);
@@ -166,4 +179,5 @@ RUN_TESTS(cmocka_unit_test(a_view_that_overflows_the_pairs_is_right_at_once_and_
           cmocka_unit_test(split_buffers_and_dispatches_change_no_picture),
           cmocka_unit_test(tiles_and_quads_agree_on_shadings_figures_and_a_thinned_list),
           cmocka_unit_test(tiles_stop_once_they_are_opaque),
+          cmocka_unit_test(a_tile_with_seventy_thousand_splats_gets_to_its_last),
           cmocka_unit_test(cached_colours_are_close_and_owe_nothing_to_earlier_frames))
