@@ -105,8 +105,8 @@ TEST(the_margin_holds_what_a_small_turn_brings_into_view) {
     test_session_take(&late, looking(0, 3));
     check_same(test_session_take(&late, looking(0, 1.5)),
                test_session_take(&sync, looking(0, 1.5)));
-    for (double turn = -0.15; turn < 0.2; turn += 0.3) {
-        late.frame.camera = looking(0, 1.5 + turn / 2);
+    for (int32_t side = -1; side <= 1; side += 2) {
+        late.frame.camera = looking(0, 1.5 + 0.075 * side);
         test_session_step(&late, 0.01);
         assert_true(late.report.frame_state == SL_FRAME_STABLE && !late.report.is_final);
         check_same(test_session_picture(&late), test_session_take(&sync, late.frame.camera));

@@ -11,6 +11,8 @@
 
 enum { CULLS = 1, SORTS = 2, DRAWS = 4, PLACEMENTS = 8 }; /* on the GPU */
 
+enum { LATE_FRAMES = SL_DRAWS_IN_FLIGHT / 2 }; /* each culls and sorts */
+
 static const char *const gl_rasters[] = {"gl-instanced", "gl-tiles"};
 
 static test_session open_placed(uint32_t placement, const char *members) {
@@ -88,8 +90,8 @@ TEST(nothing_waits_for_a_gpu_that_is_behind_and_its_figures_come_late) {
             settle(&own, looking(i < 2 ? 0.3 * i : 0.01 * i));
         }
         test_gl = (test_spy){.is_behind = true};
-        sl_frame_report reports[4];
-        for (uint32_t i = 0; i < COUNT(reports); i++) {
+        sl_frame_report *reports = test_alloc(LATE_FRAMES, sizeof *reports);
+        for (uint32_t i = 0; i < LATE_FRAMES; i++) {
             own.frame.camera = looking(0.1 * i);
             own.frame.skip_drawing = i % 2;
             test_session_step(&own, 0.01);
@@ -98,7 +100,8 @@ TEST(nothing_waits_for_a_gpu_that_is_behind_and_its_figures_come_late) {
             assert_true(isnan(own.report.stage_ms[SL_STAGE_CULL]) && own.report.late.counting_work);
         }
         assert_true(test_gl.waits == 0 && test_gl.allocations == 0 && test_gl.dispatches > 0);
-        for (uint32_t i = 0; i < 2 * COUNT(reports); i++) {
+        /* Asking twice changes nothing. */
+        for (uint32_t i = 0; i < 2 * LATE_FRAMES; i++) {
             sl_frame_report *report = &reports[i / 2];
             assert_true(sl_session_figures(own.session, report, true));
             settle(&plain, looking(0.1 * (double)(i >> 1)));
@@ -168,12 +171,13 @@ TEST(a_failure_on_the_gpu_leaves_the_active_list_as_it_was) {
     }
 }
 
-TEST(a_translation_gives_the_picture_of_a_fresh_sort) {
+TEST(a_translation_or_a_turn_gives_the_picture_of_a_fresh_sort) {
     test_session own = open_placed(CULLS | SORTS | DRAWS, "'threads': 1");
     test_session plain = open_placed(DRAWS, "'threads': 1");
-    const double shifts[] = {0, 1, 2, 80, 81};
+    /* All stay in view through the first turn, and then some leave. */
+    const double shifts[] = {0, 1, 1, 2, 80, 81};
     for (uint32_t i = 0; i < COUNT(shifts); i++) {
-        const sl_camera camera = from_afar(shifts[i], 0);
+        const sl_camera camera = from_afar(shifts[i], i < 2 ? 0 : 8);
         assert_true(
             isinf(test_psnr(test_session_take(&own, camera), test_session_take(&plain, camera))));
         assert_int_equal(plain.report.splats < 20000, shifts[i] >= 80);
@@ -244,6 +248,6 @@ RUN_TESTS(cmocka_unit_test(a_list_moves_only_where_two_stages_differ_and_is_coun
           cmocka_unit_test(nothing_waits_for_a_gpu_that_is_behind_and_its_figures_come_late),
           cmocka_unit_test(the_frame_contract_runs_the_same_course_wherever_the_lists_are),
           cmocka_unit_test(a_failure_on_the_gpu_leaves_the_active_list_as_it_was),
-          cmocka_unit_test(a_translation_gives_the_picture_of_a_fresh_sort),
+          cmocka_unit_test(a_translation_or_a_turn_gives_the_picture_of_a_fresh_sort),
           cmocka_unit_test(the_device_lasts_as_long_as_any_plugin_of_its_own_session),
           cmocka_unit_test(run_reports_true_counts_and_times_for_the_gpu))

@@ -145,33 +145,63 @@ TEST(a_tile_with_seventy_thousand_splats_gets_to_its_last) {
     test_session_close(&own);
 }
 
-/* Two halves of a scene take turns in the same pages, and are seen from the same directions. */
+/* By a raster on its own, whose pages are filled from `made` first if `refills`. */
+static test_picture draw_pool(const sl_instance *user, const test_pool *made, uint32_t count,
+                              bool refills, sl_camera camera) {
+    const sl_raster *raster = user->plugin->vtable;
+    const sl_list list = {0, made->slots, count};
+    const sl_upload_request upload = {&made->pool, made->pages, refills ? made->page_count : 0,
+                                      list,        0,           count};
+    const test_picture picture = {test_alloc((size_t)camera.width * camera.height, 3), camera.width,
+                                  camera.height};
+    sl_view view;
+    CHECK_OK(
+        sl_view_make(&camera, origin, &view, &test_error) &&
+        user->device->upload(user->device_self, &upload, &(sl_upload_result){0}, &test_error) &&
+        raster->draw(user->self, &(sl_draw_request){&view, &made->pool, list, 1}, &test_error) &&
+        raster->figures(user->self, true, &(sl_draw_figures){0}) &&
+        raster->read(user->self, picture.rgb, &test_error));
+    return picture;
+}
+
+/* Two scenes that differ only in their harmonics take turns in the same pages. */
 TEST(cached_colours_are_close_and_owe_nothing_to_earlier_frames) {
-    const test_splats scene = test_splats_random(&(test_random){4}, 24000, 3, origin, 0.01);
+    const test_splats scene = test_splats_random(&(test_random){4}, 3000, 3, origin, 2);
+    const test_pool first = test_pool_make(&scene, &(test_random){1});
     for (uint32_t i = 0; i < scene.count; i++) {
-        memcpy(scene.splats[i].log_scale, (float[]){-1, -1, -1}, 3 * sizeof(float));
-        scene.splats[i].centre[0] += i % 2 ? 1000 : -1000;
-        scene.splats[i].log_scale[0] = i % 200 < 2 ? -1 : -9;
-        scene.splats[i].opacity = i % 200 < 2 ? 0.2F : 0;
+        scene.splats[i].sh[i % 9] += 1;
     }
-    test_splats_save(&scene, "halves.ply");
+    const test_pool second = test_pool_make(&scene, &(test_random){1});
+    const sl_camera behind = test_camera((double[]){-2, 1, -3}, origin);
+    const struct {
+        const test_pool *made;
+        bool refills;
+        sl_camera camera;
+    } steps[] = {{&first, true, front()},  {&first, false, front()}, {&second, true, front()},
+                 {&second, false, behind}, {&first, true, behind},   {&first, false, front()}};
     for (uint32_t k = 0; k < COUNT(gl_rasters); k++) {
-        test_session own =
-            open_drawn("halves.ply", gl_rasters[k],
-                       "'raster.sh_cache': true, 'budget': '75%', 'working_share': 1, "
-                       "'prefetch': 'none', 'revisit_ms': 0");
-        const double places[][3] = {{1000, 0, 4}, {-1000, 0, 4}, {-1002, 1, -3}, {1000, 0, 4}};
-        test_picture pictures[COUNT(places)];
-        for (uint32_t i = 0; i < COUNT(places); i++) {
-            sl_camera camera =
-                test_camera(places[i], (double[]){copysign(1000, places[i][0]), 0, 0});
-            camera.far = 10;
-            pictures[i] = test_session_take(&own, camera);
-            check_close(pictures[i], test_reference_render(&scene, &camera, origin), 45);
-            check_close(test_session_take(&own, camera), pictures[i], INFINITY);
+        sl_instance *users[2];
+        for (uint32_t caches = 0; caches < 2; caches++) {
+            const sl_settings *settings = test_settings("'raster': '%s', 'raster.sh_cache': %s",
+                                                        gl_rasters[k], caches ? "true" : "false");
+            users[caches] = sl_instance_create(settings, SL_RASTER, &test_error);
+            CHECK_OK(users[caches]);
+            const sl_raster *raster = users[caches]->plugin->vtable;
+            CHECK_OK(raster->prepare(users[caches]->self, &first.pool, &test_error));
         }
-        check_close(pictures[3], pictures[0], INFINITY);
-        assert_true(test_session_close(&own).reloaded > 0);
+        test_picture pictures[2][COUNT(steps)];
+        for (uint32_t i = 0; i < COUNT(steps); i++) {
+            for (uint32_t caches = 0; caches < 2; caches++) {
+                pictures[caches][i] = draw_pool(users[caches], steps[i].made, scene.count,
+                                                steps[i].refills, steps[i].camera);
+            }
+            check_close(pictures[1][i], pictures[0][i], 45);
+        }
+        check_close(pictures[1][1], pictures[1][0], INFINITY);
+        check_close(pictures[1][5], pictures[1][0], INFINITY);
+        assert_true(isfinite(test_psnr(pictures[1][0], pictures[0][0])));
+        sl_instance_destroy(users[0]);
+        sl_instance_destroy(users[1]);
     }
 }
 
