@@ -174,6 +174,7 @@ TEST(overdraw_coverage_and_the_shadings_have_their_known_values) {
     test_splats_save(&disc, "disc.ply");
     own = open_drawn("disc.ply", "'detail': 0");
     test_session_take(&own, camera);
+    assert_true(sl_session_figures(own.session, &own.report, true));
     const double variance_px = pow(exp(-0.5) / 4 * 50 / tan(M_PI / 6), 2) + 0.3;
     CHECK_NEAR(own.report.overdraw, 2 * M_PI * variance_px * log(0.9 * 255) / 16000, 0.004);
     CHECK_NEAR(own.report.coverage, 2 * M_PI * variance_px * log(0.9 / 0.5) / 16000, 0.002);

@@ -209,7 +209,7 @@ TEST(two_hundred_faint_layers) {
 TEST(half_precision_is_close_on_a_usual_scene) {
     const char *source = "synthetic:museum?splats=60000";
     const sl_camera camera = test_camera((double[]){0, 1.6, 0}, (double[]){1, 1.6, 0.2});
-    const double psnr = test_psnr(draw(GL_INSTANCED, source, camera, ""),
+    const double psnr = test_psnr(draw(GL_INSTANCED, source, camera, "'raster.precision': 'float'"),
                                   draw(GL_INSTANCED, source, camera, "'raster.precision': 'half'"));
     CHECK(psnr >= REQUIRED_DB && isfinite(psnr), "half scores %.1f dB", psnr);
 }

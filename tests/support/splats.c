@@ -191,7 +191,8 @@ const char *const *test_rasters(void) {
     static const struct {
         const char *members;
         bool on_each_isa;
-    } rasters[] = {{"'plugin': 'gl-instanced'"}, {"'plugin': 'cpu-tiles'", true}};
+    } rasters[] = {
+        {"'plugin': 'gl-instanced'"}, {"'plugin': 'gl-tiles'"}, {"'plugin': 'cpu-tiles'", true}};
     const char *const *isas = test_isas();
     const char **all = test_alloc(COUNT(rasters) * COUNT(sl_isa_names), sizeof *all);
     for (uint32_t i = 0, count = 0; i < COUNT(rasters); i++) {
