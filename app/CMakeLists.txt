@@ -1,12 +1,12 @@
 add_library(sl_app STATIC
-  camera_path.c chart.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
+  audit.c camera_path.c chart.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
   quality.c report.c results.c runner.c settings.c setup.c summary.c trace.c)
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG resolv)
 sl_embed(sl_app ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
 
 add_library(sl_viewer STATIC
-  view/controls.c view/map.c view/overlay.c view/painter.c view/pane.c view/recorder.c view/rig.c
-  view/viewer.c view/window.c)
+  view/controls.c view/frustum.c view/map.c view/overlay.c view/painter.c view/pane.c view/panes.c
+  view/pick.c view/recorder.c view/rig.c view/viewer.c view/window.c)
 target_link_libraries(sl_viewer PUBLIC sl_app sl_gpu PkgConfig::GLFW PkgConfig::STB)
 target_compile_definitions(sl_viewer PRIVATE SL_FONT_PATH="${SPLATLOOM_FONT}")
 sl_embed(sl_viewer ${PROJECT_SOURCE_DIR}/shaders/painter.vert ${PROJECT_SOURCE_DIR}/shaders/painter.frag)

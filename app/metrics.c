@@ -27,6 +27,10 @@ const sl_metric_row sl_metric_rows[] = {
     {"Splats in a frame, mean", "mean_splats", SL_COUNT},
     {"Overdraw, mean", "mean_overdraw", SL_TIMES},
     {"Screen covered, mean", "mean_coverage", SL_SHARE},
+    {"Splats wrongly dropped", "audit.wrongly_dropped", SL_SHARE},
+    {"Splats needlessly kept", "audit.needlessly_kept", SL_SHARE},
+    {"Splats out of order", "audit.misordered", SL_SHARE},
+    {"Largest error in depth order", "audit.order_error", SL_LENGTH},
     {"PSNR", "quality.psnr", SL_DB},
     {"SSIM", "quality.ssim", SL_INDEX},
     {"Plan, median", "timings_ms.plan.p50", SL_MS},
@@ -89,7 +93,9 @@ sl_label sl_metric_label(sl_metric_unit unit, double value) {
     } else if (unit == SL_TIMES) {
         (void)snprintf(text, size, "%.1fx", value);
     } else if (unit == SL_SHARE) {
-        (void)snprintf(text, size, "%.1f%%", 100 * value);
+        (void)snprintf(text, size, value > 0 && value < 0.001 ? "%.2g%%" : "%.1f%%", 100 * value);
+    } else if (unit == SL_LENGTH) {
+        (void)snprintf(text, size, "%.3g", value);
     } else {
         (void)snprintf(text, size, "%.*f", unit == SL_INDEX ? 4 : 0, value);
     }

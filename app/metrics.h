@@ -12,7 +12,8 @@ typedef enum sl_metric_unit {
     SL_DB,
     SL_INDEX,
     SL_TIMES,
-    SL_SHARE
+    SL_SHARE,
+    SL_LENGTH
 } sl_metric_unit;
 
 typedef struct sl_metric_row {

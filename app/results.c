@@ -143,6 +143,20 @@ static cJSON *quality_json(const sl_quality *quality) {
                      put_number(json, "samples", quality->frames));
 }
 
+static cJSON *audit_json(const sl_audit *audit) {
+    if (audit->frames == 0) {
+        return cJSON_CreateNull();
+    }
+    const double shown = fmax((double)audit->shown, 1);
+    const double listed = fmax((double)audit->listed, 1);
+    cJSON *json = cJSON_CreateObject();
+    return whole(json, put_number(json, "wrongly_dropped", (double)audit->dropped / shown) &&
+                           put_number(json, "needlessly_kept", (double)audit->needless / listed) &&
+                           put_number(json, "misordered", (double)audit->misordered / listed) &&
+                           put_number(json, "order_error", audit->worst_depth) &&
+                           put_number(json, "samples", audit->frames));
+}
+
 static bool passes_checks(const sl_counters *counters, const sl_measures *measures,
                           sl_error *error) {
     return sl_counters_check(counters, error) &&
@@ -181,7 +195,8 @@ cJSON *sl_results_run(const sl_run_plan *plan, const sl_scene *scene, const sl_s
             sl_json_put(json, "plugin_counters", plugin_counters_json(session)) &&
             sl_json_put(json, "memory", memory_json(scene, &summary, measures)) &&
             sl_json_put(json, "timings_ms", timings_json(measures)) &&
-            sl_json_put(json, "quality", quality_json(&measures->quality)));
+            sl_json_put(json, "quality", quality_json(&measures->quality)) &&
+            sl_json_put(json, "audit", audit_json(&measures->audit)));
 }
 
 static bool put_processor(cJSON *machine) {

@@ -2,6 +2,7 @@
 #ifndef SL_APP_RESULTS_H
 #define SL_APP_RESULTS_H
 
+#include "app/audit.h"
 #include "app/experiment.h"
 #include "app/quality.h"
 
@@ -25,6 +26,7 @@ typedef struct sl_measures {
     sl_mean splats, overdraw, coverage;
     uint64_t peak_demand_bytes;
     sl_quality quality;
+    sl_audit audit;
     sl_frame_report unsatisfiable; /* the worst such frame, or zeroes */
     uint32_t lost_tiles;           /* the most in a frame */
     uint64_t peak_rss_bytes;

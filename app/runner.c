@@ -182,14 +182,17 @@ static bool play(sl_runner *runner, run *job, sl_run_result *result, sl_error *e
         record(job, frame.time_s, &report, result);
         sl_trace_events(&runner->trace, &report);
         finish_rows(runner, job, i + 1);
-        if (judged < job->judged_count && judged_frame(job, judged) == i) {
-            /* The wall clock stands still while a picture is judged. */
-            const double pause_ms = sl_now_ms();
-            if (!judge(runner, job, judged++, result, error)) {
-                return false;
-            }
-            start_ms += sl_now_ms() - pause_ms;
+        /* The wall clock stands still while a frame is judged. */
+        const double pause_ms = sl_now_ms();
+        sl_listing listing;
+        const bool is_judged = judged < job->judged_count && judged_frame(job, judged) == i;
+        if ((is_judged && !judge(runner, job, judged++, result, error)) ||
+            (draw && setup->audit &&
+             !(sl_session_list(job->session, &listing, error) &&
+               sl_audit_add(&job->measures.audit, &listing, error)))) {
+            return false;
         }
+        start_ms += sl_now_ms() - pause_ms;
     }
     sl_session_close(job->session);
     return true;

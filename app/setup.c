@@ -9,14 +9,15 @@
 #define MAX_FRAMES 10000000
 
 /* "variants" and "sweep" never get this far, but belong among the suggestions. */
-static const char *const own_keys[] = {"scene",   "camera",   "size",  "draw_frames",
-                                       "quality", "variants", "sweep", NULL};
+static const char *const own_keys[] = {"scene", "camera",   "size",  "draw_frames", "quality",
+                                       "audit", "variants", "sweep", NULL};
 
-enum { SCENE, DRAW_FRAMES, QUALITY, PARAM_COUNT };
+enum { SCENE, DRAW_FRAMES, QUALITY, AUDIT, PARAM_COUNT };
 static const sl_param params[PARAM_COUNT + 1] = {
     [SCENE] = {"scene", SL_PARAM_TEXT, ""},
     [DRAW_FRAMES] = {"draw_frames", SL_PARAM_INTEGER, "8", 1, INFINITY},
     [QUALITY] = {"quality", SL_PARAM_BOOL, "true"},
+    [AUDIT] = {"audit", SL_PARAM_BOOL, "false"},
 };
 
 enum { PATH, FRAMES, FPS, FOV, NEAR, FAR, CAMERA_PARAM_COUNT };
@@ -117,6 +118,7 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
     setup->async = says(config, "pipeline", "async");
     setup->scene = values[SCENE].text;
     setup->draw_frames = (uint32_t)fmin(values[DRAW_FRAMES].number, setup->frames);
+    setup->audit = values[AUDIT].integer;
     setup->quality = values[QUALITY].integer;
     return *setup->scene ||
            SL_REFUSE(error, "scene: is missing; name a file or \"synthetic:museum\"");

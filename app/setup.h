@@ -15,7 +15,7 @@ typedef struct sl_setup {
     uint32_t frames, draw_frames;
     double frame_step_s;
     bool wall_clock, async;
-    bool quality;
+    bool quality, audit;
 } sl_setup;
 
 /* Owns `config`. A message starts with the key at fault. Free it after a failure too. */

@@ -74,8 +74,9 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
         has_link = has_link || sl_result_number(run, "settings.link.latency") > 0 ||
                    sl_result_number(run, "settings.link.bandwidth") > 0;
         has_modelled_jobs |= strcmp(sl_result_text(run, "job_durations"), "modelled") == 0;
-        has_delay = has_delay || sl_result_number(run, "settings.jobs.delay") > 0 ||
-                    sl_result_number(run, "settings.jobs.jitter") > 0;
+        has_delay |= sl_result_number(run, "settings.jobs.delay") +
+                         sl_result_number(run, "settings.jobs.jitter") >
+                     0;
         if (!sampled && drawn > 0 && drawn < sl_result_number(run, "counters.frames")) {
             sampled = run;
         }
@@ -107,7 +108,9 @@ void sl_group_notes(const sl_experiment *experiment, const cJSON *results, sl_gr
             "When an async list arrives comes from the seeded job model; it is not measured.");
     }
     if (has_delay) {
-        say(out, write, "Jobs were delayed on purpose (jobs.delay, jobs.jitter).");
+        say(out, write,
+            "Jobs were delayed on purpose (jobs.delay, jobs.jitter). On the virtual clock, no time "
+            "includes that.");
     }
     if (sampled) {
         say(out, write,

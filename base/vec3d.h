@@ -9,6 +9,9 @@ static inline double sl_dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+/* For floats too. */
+#define sl_same_vector(a, b) ((a)[0] == (b)[0] && (a)[1] == (b)[1] && (a)[2] == (b)[2])
+
 /* out = a + scale * b; `out` may be either. */
 static inline void sl_add_scaled(const double a[3], double scale, const double b[3],
                                  double out[3]) {

@@ -32,7 +32,7 @@ foreach(kind adapter prefetch culling raster)
 endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
-foreach(name async bad_input camera_path combinations culling formats frames gl_device gl_es
+foreach(name async audit bad_input camera_path combinations culling formats frames gl_device gl_es
              gl_kernels gl_rasters levels lists loom page pipeline points raster real_scenes
              residency run scenario simulation sog sorting tiles view)
   add_executable(test_${name} test_${name}.c)

@@ -136,7 +136,7 @@ TEST(faster_motion_reuses_a_list_and_then_gives_it_up) {
 }
 
 TEST(jobs_that_keep_missing_are_thinned_and_the_demand_is_not) {
-    flight slow = fly("sweep", 150, "'jobs.per_million': 600");
+    flight slow = fly("sweep", 150, "'jobs.per_million': 300");
     flight sync = fly("sweep", 150, "'pipeline': 'sync'");
     assert_int_equal(sl_session_summary(slow.own.session).demand_hash,
                      sl_session_summary(sync.own.session).demand_hash);
@@ -151,9 +151,94 @@ TEST(jobs_that_keep_missing_are_thinned_and_the_demand_is_not) {
     finish(&sync);
 }
 
-RUN_TESTS(cmocka_unit_test(sixty_turns_at_each_delay),
-          cmocka_unit_test(late_results_replay_at_any_thread_count),
-          cmocka_unit_test(sixty_turns_on_the_wall_clock),
-          cmocka_unit_test(steady_motion_voids_no_job),
-          cmocka_unit_test(faster_motion_reuses_a_list_and_then_gives_it_up),
-          cmocka_unit_test(jobs_that_keep_missing_are_thinned_and_the_demand_is_not))
+TEST(thinning_ends_when_a_flick_has_become_a_creep) {
+    flight self = fly("sweep", 150, "'jobs.per_million': 300");
+    assert_true(self.own.report.stride > 1);
+    const uint64_t proxy_frames = test_session_counters(&self.own).proxy_frames;
+    for (uint32_t i = 0; i < 40; i++) {
+        self.own.frame.camera.target[2] += 0.001;
+        test_session_step(&self.own, FRAME_S);
+    }
+    assert_int_equal(self.own.report.stride, 1);
+    assert_int_equal(test_session_close(&self.own).proxy_frames, proxy_frames);
+}
+
+TEST(the_proxy_does_without_a_coarsest_level_that_is_late) {
+    for (uint32_t seed = 1; seed <= 4; seed++) {
+        test_session own = test_session_open(
+            MUSEUM,
+            test_text("'pipeline': 'async', 'jobs.delay': 100, 'link': {'jitter': 300, 'seed': %u}",
+                      seed));
+        for (uint32_t i = 0; i < 40; i++) {
+            own.frame.camera =
+                test_camera((double[]){0, 1.6, 0}, (double[]){i / 10 % 2 ? 1 : -1, 1.6, 0});
+            test_session_step(&own, FRAME_S);
+            assert_true(own.report.splats > 0 || own.report.drawn_tiles == 0);
+        }
+        assert_int_equal(test_session_close(&own).blank_frames, 0);
+    }
+}
+
+/* A turn that leaves some of the view outside the margin, and then one that leaves a third. */
+TEST(a_list_is_reused_only_while_it_covers_most_of_the_view_and_the_wait_is_short) {
+    const struct {
+        double turn_deg;
+        const char *members;
+        sl_frame_state state;
+    } cases[] = {{5, "", SL_FRAME_STABLE},
+                 {5, ", 'jobs.turn': 2", SL_FRAME_REUSED},
+                 {20, "", SL_FRAME_REUSED},
+                 {20, ", 'jobs.deadline': 60", SL_FRAME_PROXY},
+                 {45, "", SL_FRAME_PROXY}};
+    for (uint32_t i = 0; i < COUNT(cases); i++) {
+        test_session own = test_session_open(
+            MUSEUM, test_text("'pipeline': 'async', 'jobs.delay': 200%s", cases[i].members));
+        own.frame.camera = test_camera((double[]){0, 1.6, 0}, (double[]){1, 1.6, 0});
+        while (!own.report.is_final) {
+            test_session_step(&own, 1);
+        }
+        own.frame.camera.target[2] = tan(cases[i].turn_deg * M_PI / 180);
+        test_session_step(&own, FRAME_S);
+        assert_int_equal(own.report.frame_state, cases[i].state);
+        /* At a narrow field of view, the same turn would show little but the margin. */
+        own.frame.camera.fov_deg = 5;
+        do {
+            test_session_step(&own, 1);
+        } while (!own.report.is_final);
+        const uint64_t epoch = own.report.epoch;
+        own.frame.camera.target[1] += 0.05;
+        test_session_step(&own, FRAME_S);
+        assert_int_equal(own.report.epoch, epoch + 1);
+        test_session_close(&own);
+    }
+}
+
+TEST(early_steps_are_no_frames_and_hide_no_motion) {
+    sl_counters counters[2];
+    for (uint32_t early = 0; early < 2; early++) {
+        test_session own = test_session_open(
+            MUSEUM, "'link.latency': 100, 'prefetch.surround': false, 'detail': 0");
+        for (uint32_t i = 0; i < 60; i++) {
+            own.frame.camera =
+                test_camera((double[]){0, 1.6, 0}, (double[]){cos(i / 20.0), 1.6, sin(i / 20.0)});
+            for (uint32_t left = 2 * early + 1; left-- > 0;) {
+                own.frame.is_early = left > 0;
+                test_session_step(&own, left == 2 * early ? 0.05 : 0);
+            }
+        }
+        counters[early] = test_session_close(&own);
+    }
+    assert_true(counters[1].frames == 60 && counters[1].prefetched > 0);
+    assert_int_equal(counters[1].cancel_requested, counters[0].cancel_requested);
+}
+
+RUN_TESTS(
+    cmocka_unit_test(thinning_ends_when_a_flick_has_become_a_creep),
+    cmocka_unit_test(the_proxy_does_without_a_coarsest_level_that_is_late),
+    cmocka_unit_test(a_list_is_reused_only_while_it_covers_most_of_the_view_and_the_wait_is_short),
+    cmocka_unit_test(early_steps_are_no_frames_and_hide_no_motion),
+    cmocka_unit_test(sixty_turns_at_each_delay),
+    cmocka_unit_test(late_results_replay_at_any_thread_count),
+    cmocka_unit_test(sixty_turns_on_the_wall_clock), cmocka_unit_test(steady_motion_voids_no_job),
+    cmocka_unit_test(faster_motion_reuses_a_list_and_then_gives_it_up),
+    cmocka_unit_test(jobs_that_keep_missing_are_thinned_and_the_demand_is_not))

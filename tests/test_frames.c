@@ -57,6 +57,20 @@ TEST(no_frame_is_blank_however_late_its_list) {
                 total.dropped_batches);
 }
 
+TEST(the_proxy_is_the_picture_of_the_coarsest_level) {
+    test_session late = open_drawn(MUSEUM, "'pipeline': 'async', 'jobs.delay': '60s'");
+    test_session coarse = open_drawn(MUSEUM, "'detail': 1e6");
+    for (uint32_t i = 0; i < 3; i++) {
+        late.frame.camera = looking(i, 2.0 * i);
+        test_session_step(&late, 0.01);
+        assert_int_equal(late.report.frame_state, SL_FRAME_PROXY);
+        assert_true(test_psnr(test_session_picture(&late),
+                              test_session_take(&coarse, late.frame.camera)) > 50);
+    }
+    test_session_close(&coarse);
+    test_session_close(&late);
+}
+
 static void check_no_work(test_session *own, sl_counters before, bool may_cull) {
     const sl_counters after = test_session_counters(own);
     assert_int_equal(after.culls > before.culls, may_cull);
@@ -246,7 +260,8 @@ TEST(twenty_sessions_leave_nothing_behind) {
     assert_true(least_bytes[1] - least_bytes[0] < 400000);
 }
 
-RUN_TESTS(cmocka_unit_test(no_frame_is_blank_however_late_its_list),
+RUN_TESTS(cmocka_unit_test(the_proxy_is_the_picture_of_the_coarsest_level),
+          cmocka_unit_test(no_frame_is_blank_however_late_its_list),
           cmocka_unit_test(neither_a_still_camera_nor_a_translation_sorts_or_uploads),
           cmocka_unit_test(the_margin_holds_what_a_small_turn_brings_into_view),
           cmocka_unit_test(a_new_plugin_of_any_kind_finds_the_pool_as_it_was),

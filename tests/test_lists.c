@@ -3,6 +3,8 @@
 #include "tests/support/row.h"
 
 #include <splatloom/sorting.h>
+#include <stdatomic.h>
+#include <unistd.h>
 
 enum { MAX_SLOTS = 1 << 17, MAX_PAGES = 2048, MAX_EPOCHS = 4096 };
 
@@ -179,6 +181,47 @@ TEST(a_list_from_before_the_first_tiles_is_never_shown_over_them) {
     assert_true(counters.startup_frames == 2 && counters.blank_frames == 0);
 }
 
+TEST(a_resident_tile_in_the_margin_is_listed_and_one_beyond_it_is_not) {
+    test_session row = test_row_open(40, watched("'jobs.move': 0.03"));
+    look(&row, 1, 12);
+    look(&row, 6, 1);
+    settle(&row);
+    assert_int_equal(row.report.drawn_tiles, 1);
+    assert_in_range(row.report.splats, 3 * ROW_TILE_SPLATS, 7 * ROW_TILE_SPLATS);
+    test_session_close(&row);
+}
+
+static atomic_uint culls_begun, culls_ended;
+
+static bool cull_slowly(void *self, const sl_cull_request *request, uint32_t *slots,
+                        uint32_t *count, sl_error *error) {
+    (void)self;
+    (void)error;
+    culls_begun++;
+    usleep(50000);
+    *count = request->page_count > 0;
+    slots[0] = *count ? request->pages[0] * SL_PAGE_SPLATS : 0;
+    culls_ended++;
+    return true;
+}
+
+TEST(a_plugin_is_replaced_only_once_its_job_has_ended) {
+    const char *members = watched(test_text(
+        "'clock': 'wall', 'jobs.deadline': 0, 'culling': {'plugin': 'puppet', 'address': '%p'}",
+        (void *)&seen));
+    seen.puppet.culling.cull = cull_slowly;
+    test_session row = test_row_open(8, members);
+    look(&row, 5, 1);
+    while (culls_begun == 0) {
+        usleep(100);
+    }
+    CHECK_OK(sl_session_set_plugin(row.session, SL_CULLING, test_settings("%s", ""), &test_error));
+    assert_int_equal(culls_ended, 1);
+    test_session_step(&row, 0.01);
+    assert_string_equal(row.report.drops[0].reason, "plugin");
+    test_session_close(&row);
+}
+
 static const char *const museums[] = {"synthetic:museum?splats=60000",
                                       "synthetic:museum?splats=40000&seed=2"};
 
@@ -232,11 +275,11 @@ TEST(whatever_happens_a_list_is_whole_and_its_pages_are_its_own) {
     static sl_view views[MAX_EPOCHS];
     sl_counters total = {0};
     for (uint32_t seed = 0; seed < 4; seed++) {
-        const char *members =
-            watched(test_text("'clock': '%s', 'budget': 700000, 'detail': 0, 'revisit_ms': 0, "
-                              "'jobs': {'jitter': 40, 'batch': 30000, 'deadline': 0.5, 'turn': 0, "
-                              "'move': 0, 'per_million': 200}",
-                              seed % 2 ? "wall" : "virtual"));
+        const char *members = watched(test_text(
+            "'clock': '%s', 'budget': 700000, 'detail': 0, 'revisit_ms': 0, 'link.jitter': 30, "
+            "'jobs': {'jitter': 40, 'batch': 30000, 'deadline': 0.5, 'turn': 0, "
+            "'move': 0, 'per_million': 200}",
+            seed % 2 ? "wall" : "virtual"));
         test_session own = test_session_open(museums[0], members);
         test_random random = {seed};
         own.frame.camera = test_camera((double[]){0, 1.6, 0}, (double[]){1, 1.6, 0});
@@ -259,7 +302,9 @@ TEST(whatever_happens_a_list_is_whole_and_its_pages_are_its_own) {
                 total.proxy_frames && total.commits > 50);
 }
 
-RUN_TESTS(cmocka_unit_test(the_list_of_epoch_41_arrives_after_42_and_is_dropped),
+RUN_TESTS(cmocka_unit_test(a_resident_tile_in_the_margin_is_listed_and_one_beyond_it_is_not),
+          cmocka_unit_test(a_plugin_is_replaced_only_once_its_job_has_ended),
+          cmocka_unit_test(the_list_of_epoch_41_arrives_after_42_and_is_dropped),
           cmocka_unit_test(a_resize_voids_the_job_that_is_out),
           cmocka_unit_test(hiding_voids_the_job_and_showing_starts_afresh),
           cmocka_unit_test(batches_become_visible_together_or_not_at_all),

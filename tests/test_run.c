@@ -24,7 +24,8 @@ static uint32_t occurrences(const char *text, const char *part) {
 }
 
 TEST(the_demo_compares_two_policies_and_writes_four_files) {
-    const char *table = test_succeeds(DEMO SMALL "--set draw_frames=3 --out a/b").out;
+    const char *table =
+        test_succeeds(DEMO SMALL "--set draw_frames=3 --set raster=gl-instanced --out a/b").out;
     assert_string_equal(test_succeeds("ls -A a/b").out,
                         "events.jsonl\nframes.csv\nreport.html\nresults.json\n");
     const double loaded[2] = {number("a/b", 0, "counters.loaded_bytes"),

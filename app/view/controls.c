@@ -8,15 +8,6 @@
 #define SCENES_PER_S 0.08
 #define SHIFT_SPEED 4
 
-static void frame_scene(sl_viewer *viewer) {
-    const sl_pane *pane = &viewer->panes[0];
-    sl_camera *camera = &viewer->camera;
-    *camera = sl_pane_camera(pane, camera);
-    camera->width = (viewer->window.width + 1) / viewer->pane_count + 1;
-    camera->height = viewer->window.height + 1;
-    sl_camera_overview(sl_scene_describe(pane->scene), camera);
-}
-
 bool sl_controls_end_recording(sl_viewer *viewer, sl_error *error) {
     char path[PATH_MAX];
     if (!viewer->recorder.path.keyframes) {
@@ -30,86 +21,6 @@ bool sl_controls_end_recording(sl_viewer *viewer, sl_error *error) {
     return true;
 }
 
-bool sl_controls_open_scene(sl_viewer *viewer, const char *source, sl_error *error) {
-    const sl_experiment *experiment = viewer->experiment;
-    const bool is_first = viewer->pane_count == 0;
-    const uint32_t count = !is_first ? viewer->pane_count : experiment->run_count > 1 ? 2 : 1;
-    sl_pane fresh[2] = {0};
-    bool ok = sl_controls_end_recording(viewer, error);
-    for (uint32_t i = 0; ok && i < count; i++) {
-        const sl_pane *old = &viewer->panes[i];
-        const sl_run_plan *plan = is_first ? &experiment->runs[i] : old->plan;
-        /* An adapter that a key chose was chosen for the old scene. */
-        cJSON *config = cJSON_Duplicate(is_first ? plan->setup.config : old->config, true);
-        const cJSON *adapter = sl_json_get(plan->setup.config, "adapter");
-        cJSON_DeleteItemFromObjectCaseSensitive(config, "adapter");
-        ok = ((config &&
-               (!adapter || sl_json_put(config, "adapter", cJSON_Duplicate(adapter, true)))) ||
-              SL_NO_MEMORY(error)) &&
-             sl_viewer_open_pane(viewer, &fresh[i], plan, config, source, error);
-        cJSON_Delete(config);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        sl_pane_close(ok ? &viewer->panes[i] : &fresh[i], &viewer->window.gl);
-        viewer->panes[i] = ok ? fresh[i] : viewer->panes[i];
-    }
-    if (ok) {
-        viewer->pane_count = count;
-        viewer->is_frozen = false;
-        viewer->camera =
-            sl_setup_lens(&viewer->panes[0].setup, sl_scene_describe(viewer->panes[0].scene));
-        frame_scene(viewer);
-    }
-    return ok;
-}
-
-static const sl_run_plan *variant_after(const sl_viewer *viewer, const sl_pane *pane) {
-    const sl_experiment *experiment = viewer->experiment;
-    return &experiment->runs[(pane->plan - experiment->runs + 1) % experiment->run_count];
-}
-
-/* Opens the variant that follows `after` in the place of `pane`. */
-static bool open_next_variant(sl_viewer *viewer, sl_pane *pane, const sl_pane *after,
-                              sl_error *error) {
-    const sl_run_plan *plan = variant_after(viewer, after);
-    sl_pane fresh;
-    if (!sl_viewer_open_pane(viewer, &fresh, plan, plan->setup.config, after->setup.scene, error)) {
-        return false;
-    }
-    sl_pane_close(pane, &viewer->window.gl);
-    *pane = fresh;
-    return true;
-}
-
-/* The half under the pointer is the one that stays. */
-static bool toggle_split(sl_viewer *viewer, sl_error *error) {
-    sl_pane *panes = viewer->panes;
-    if (viewer->pane_count == 1) {
-        viewer->pane_count += open_next_variant(viewer, &panes[1], &panes[0], error);
-        return viewer->pane_count == 2;
-    }
-    if (sl_viewer_pane(viewer) == &panes[1]) {
-        const sl_pane left = panes[0];
-        panes[0] = panes[1];
-        panes[1] = left;
-    }
-    sl_pane_close(&panes[1], &viewer->window.gl);
-    viewer->pane_count = 1;
-    return true;
-}
-
-static bool next_plugin(sl_viewer *viewer, sl_kind kind, sl_error *error) {
-    sl_pane *pane = sl_viewer_pane(viewer);
-    viewer->is_opening = kind == SL_ADAPTER;
-    const bool ok = sl_pane_next_plugin(pane, viewer->context, &viewer->window.gl, kind, error);
-    viewer->is_opening = false;
-    if (ok) {
-        sl_viewer_say(viewer, true, "%s: %s %s", pane->plan->variant, sl_kind_name(kind),
-                      sl_session_instance(pane->session, kind)->plugin->name);
-    }
-    return ok;
-}
-
 /* A path has one `up`. */
 static bool next_up(sl_viewer *viewer, sl_error *error) {
     const double *up = viewer->camera.up;
@@ -117,7 +28,7 @@ static bool next_up(sl_viewer *viewer, sl_error *error) {
         return false;
     }
     sl_rig_next_up(&viewer->camera);
-    frame_scene(viewer);
+    sl_panes_frame_scene(viewer);
     sl_viewer_say(viewer, false, "camera.up: [%g, %g, %g]", up[0], up[1], up[2]);
     return true;
 }
@@ -136,7 +47,7 @@ static bool press(sl_viewer *viewer, int key, sl_error *error) {
                                         : "orbit: dragging circles the target");
         return true;
     case GLFW_KEY_F:
-        frame_scene(viewer);
+        sl_panes_frame_scene(viewer);
         return true;
     case GLFW_KEY_U:
         return next_up(viewer, error);
@@ -155,13 +66,15 @@ static bool press(sl_viewer *viewer, int key, sl_error *error) {
         viewer->frozen = viewer->camera;
         return true;
     case GLFW_KEY_V:
-        return toggle_split(viewer, error);
+        return sl_panes_toggle_split(viewer, error);
     case GLFW_KEY_N:
-        return open_next_variant(viewer, sl_viewer_pane(viewer), sl_viewer_pane(viewer), error);
+        return sl_panes_next_variant(viewer, sl_viewer_pane(viewer), sl_viewer_pane(viewer), error);
     case GLFW_KEY_R:
         return viewer->recorder.path.keyframes
                    ? sl_controls_end_recording(viewer, error)
-                   : sl_recorder_start(&viewer->recorder, &viewer->camera, viewer->time_s, error);
+                   : sl_output_check(viewer->folder, error) &&
+                         sl_recorder_start(&viewer->recorder, &viewer->camera, viewer->time_s,
+                                           error);
     case GLFW_KEY_P:
         viewer->wants_screenshot = true;
         return true;
@@ -176,7 +89,7 @@ static bool press(sl_viewer *viewer, int key, sl_error *error) {
         return true;
     default:
         return key < GLFW_KEY_1 || key >= GLFW_KEY_1 + SL_KIND_COUNT ||
-               next_plugin(viewer, (sl_kind)(key - GLFW_KEY_1), error);
+               sl_panes_next_plugin(viewer, (sl_kind)(key - GLFW_KEY_1), error);
     }
 }
 
@@ -188,6 +101,7 @@ void sl_controls_describe(sl_panel *help) {
         {{0}, "drag", "orbit, or look around"},
         {{0}, "right drag", "pan; so does Shift with a drag"},
         {{0}, "wheel", "zoom"},
+        {{0}, "double click", "look at that point, and orbit it"},
         {{GLFW_KEY_W, GLFW_KEY_A, GLFW_KEY_S, GLFW_KEY_D}, "", "fly; faster with Shift"},
         {{GLFW_KEY_Q, GLFW_KEY_E}, "", "sink and rise"},
         {{0}, "arrows", "look around"},
@@ -228,6 +142,10 @@ static bool steer(sl_viewer *viewer, const sl_input *input, double step_s) {
     sl_camera *camera = &viewer->camera;
     const double size = sl_viewer_scene_size(viewer);
     const double height_px = fmax(viewer->window.height, 1);
+    if (input->double_clicked &&
+        !sl_pane_pick(sl_viewer_pane(viewer), viewer->window.clicked_px, camera->target)) {
+        sl_viewer_say(viewer, false, "there is nothing there to orbit");
+    }
     if (input->turn_px[0] != 0 || input->turn_px[1] != 0) {
         sl_rig_turn(camera, DRAG_RAD * input->turn_px[0] / height_px,
                     DRAG_RAD * input->turn_px[1] / height_px, viewer->is_flying);
@@ -266,7 +184,7 @@ bool sl_controls_apply(sl_viewer *viewer, const sl_input *input, double step_s) 
     for (uint32_t i = 0; i < input->press_count; i++) {
         ok = press(viewer, input->presses[i], &error) && ok;
     }
-    if (!(!*input->dropped || sl_controls_open_scene(viewer, input->dropped, &error)) || !ok) {
+    if (!(!*input->dropped || sl_panes_open_scene(viewer, input->dropped, &error)) || !ok) {
         sl_viewer_say(viewer, true, "%s", error.message);
     }
     return is_steered;

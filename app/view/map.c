@@ -1,5 +1,4 @@
-/* Drawings of what a policy does: the tiles from above, and a frozen frustum from outside. */
-#include "app/view/rig.h"
+/* The tiles from above, coloured by what is holding each. */
 #include "app/view/viewer.h"
 #include "base/vec3d.h"
 
@@ -80,11 +79,6 @@ static void paint_tile(sl_painter *painter, const plan *map, const sl_tile *tile
     sl_paint_outline(painter, box, colour);
 }
 
-static bool view_of(const sl_pane *pane, const sl_camera *pose, sl_view *view) {
-    const sl_camera camera = sl_pane_camera(pane, pose);
-    return sl_view_make(&camera, sl_scene_describe(pane->scene)->origin, view, &(sl_error){0});
-}
-
 /* The edges of the view, at half its height. */
 static void paint_camera(sl_painter *painter, const plan *map, const sl_view *view,
                          uint32_t colour) {
@@ -135,70 +129,10 @@ void sl_map_paint(const sl_viewer *viewer, const sl_pane *pane) {
         }
     }
     sl_view view;
-    if (viewer->is_frozen && view_of(pane, &viewer->frozen, &view)) {
+    if (viewer->is_frozen && sl_pane_view(pane, &viewer->frozen, &view)) {
         paint_camera(painter, &map, &view, SL_AMBER);
     }
-    if (view_of(pane, &viewer->camera, &view)) {
+    if (sl_pane_view(pane, &viewer->camera, &view)) {
         paint_camera(painter, &map, &view, SL_WHITE);
-    }
-}
-
-/* A line between two points in the pool's coordinates, cut to the view. */
-static void paint_edge(sl_painter *painter, sl_box box, const sl_view *view, const float a[3],
-                       const float b[3]) {
-    float from_eye[2][3];
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        from_eye[0][axis] = a[axis] - view->eye[axis];
-        from_eye[1][axis] = b[axis] - view->eye[axis];
-    }
-    float kept[2] = {0, 1};
-    for (const sl_plane *plane = view->planes; plane < view->planes + SL_PLANES - 1; plane++) {
-        const float reach[2] = {sl_plane_reach(plane, from_eye[0], 0),
-                                sl_plane_reach(plane, from_eye[1], 0)};
-        if (reach[0] < 0 && reach[1] < 0) {
-            return;
-        }
-        kept[0] = reach[0] < 0 ? fmaxf(kept[0], reach[0] / (reach[0] - reach[1])) : kept[0];
-        kept[1] = reach[1] < 0 ? fminf(kept[1], reach[0] / (reach[0] - reach[1])) : kept[1];
-    }
-    float px[2][2];
-    for (uint32_t end = 0; end < 2; end++) {
-        float seen[3] = {0, 0, 0};
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            const float at =
-                from_eye[0][axis] + kept[end] * (from_eye[1][axis] - from_eye[0][axis]);
-            seen[0] += at * view->right[axis];
-            seen[1] += at * view->up[axis];
-            seen[2] += at * view->forward[axis];
-        }
-        px[end][0] = box.x + box.width / 2 + view->focal_px * seen[0] / seen[2];
-        px[end][1] = box.y + box.height / 2 - view->focal_px * seen[1] / seen[2];
-    }
-    if (kept[0] < kept[1]) {
-        sl_paint_line(painter, px[0], px[1], SL_AMBER);
-    }
-}
-
-void sl_frustum_paint(const sl_viewer *viewer, const sl_pane *pane) {
-    sl_view frozen;
-    sl_view view;
-    if (!view_of(pane, &viewer->frozen, &frozen) || !view_of(pane, &viewer->camera, &view)) {
-        return;
-    }
-    const float depth = (float)fmin(
-        frozen.camera.far, fmax(sl_viewer_scene_size(viewer) / 5, sl_rig_distance(&frozen.camera)));
-    float corners[4][3];
-    for (uint32_t i = 0; i < 4; i++) {
-        const float x = i == 1 || i == 2 ? frozen.tan_half_fov[0] : -frozen.tan_half_fov[0];
-        const float y = i < 2 ? frozen.tan_half_fov[1] : -frozen.tan_half_fov[1];
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            corners[i][axis] =
-                frozen.eye[axis] +
-                depth * (frozen.forward[axis] + x * frozen.right[axis] + y * frozen.up[axis]);
-        }
-    }
-    for (uint32_t i = 0; i < 4; i++) {
-        paint_edge(viewer->painter, pane->box, &view, frozen.eye, corners[i]);
-        paint_edge(viewer->painter, pane->box, &view, corners[i], corners[(i + 1) % 4]);
     }
 }

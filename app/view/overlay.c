@@ -93,7 +93,9 @@ static void add_warnings(sl_panel *panel, const sl_viewer *viewer, const sl_pane
     }
     if (report->has_hole && report->loading_tiles > 0) {
         sl_panel_add(panel, SL_AMBER, 0, "still loading");
-    } else if (report->is_final && report->wanted_tiles > 0 && pane->splats == 0) {
+    } else if (sl_scene_describe(pane->scene)->splats == 0) {
+        sl_panel_add(panel, SL_AMBER, 0, "the scene has no splats");
+    } else if (report->is_final && !report->has_hole && pane->splats == 0) {
         sl_panel_add(panel, SL_AMBER, 0, "no splat is in view; %s frames the scene",
                      sl_key_name(GLFW_KEY_F));
     }

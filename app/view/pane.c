@@ -13,8 +13,7 @@ static bool read_setup(sl_setup *setup, sl_context *context, const cJSON *config
 
 bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, const cJSON *config,
                   const char *source, sl_error *error) {
-    *pane =
-        (sl_pane){plan, .config = cJSON_Duplicate(config, true), .overdraw = NAN, .coverage = NAN};
+    *pane = (sl_pane){plan, .config = cJSON_Duplicate(config, true), .overdraw = NAN};
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         pane->stage_ms[stage] = NAN;
     }
@@ -148,7 +147,6 @@ static void keep_figures(sl_pane *pane, const sl_frame_report *report) {
     if (report->drawn) {
         pane->splats = report->splats;
         pane->overdraw = report->overdraw;
-        pane->coverage = report->coverage;
     }
 }
 
@@ -212,6 +210,11 @@ sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose) {
     camera.width = (uint32_t)pane->box.width;
     camera.height = (uint32_t)pane->box.height;
     return camera;
+}
+
+bool sl_pane_view(const sl_pane *pane, const sl_camera *pose, sl_view *view) {
+    const sl_camera camera = sl_pane_camera(pane, pose);
+    return sl_view_make(&camera, sl_scene_describe(pane->scene)->origin, view, &(sl_error){0});
 }
 
 bool sl_pane_step(sl_pane *pane, const GladGLContext *gl, sl_frame frame, sl_error *error) {

@@ -21,7 +21,7 @@ typedef struct sl_pane {
     sl_frame_report
         awaited[2]; /* the oldest and the latest frame whose figures are still to come */
     uint32_t awaited_count;
-    double stage_ms[SL_STAGE_COUNT], overdraw, coverage; /* the latest that were measured */
+    double stage_ms[SL_STAGE_COUNT], overdraw; /* the latest that were measured */
     uint32_t splats;
     sl_event evictions[SL_KEPT_EVICTIONS]; /* rings */
     sl_drop drops[SL_KEPT_DROPS];
@@ -46,6 +46,12 @@ bool sl_pane_next_plugin(sl_pane *pane, sl_context *context, const GladGLContext
 
 /* A pose with the variant's lens and the size of the pane's box. */
 sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose);
+
+/* Its view. False if the pose is out of bounds. */
+bool sl_pane_view(const sl_pane *pane, const sl_camera *pose, sl_view *view);
+
+/* The centre of the splat that shows at a place in the window. False if there is none. */
+bool sl_pane_pick(const sl_pane *pane, const double px[2], double point[3]);
 
 /* One frame, whose cameras are such poses. */
 bool sl_pane_step(sl_pane *pane, const GladGLContext *gl, sl_frame frame, sl_error *error);

@@ -2,6 +2,7 @@
 
 #include "app/picture.h"
 #include "base/file.h"
+#include "base/vec3d.h"
 #include "gpu/target.h"
 
 #include <stdlib.h>
@@ -35,11 +36,7 @@ bool sl_recorder_start(sl_recorder *recorder, const sl_camera *camera, double ti
 }
 
 static bool has_pose(const sl_keyframe *keyframe, const double eye[3], const double target[3]) {
-    bool same = true;
-    for (uint32_t i = 0; i < 3; i++) {
-        same = same && keyframe->eye[i] == eye[i] && keyframe->target[i] == target[i];
-    }
-    return same;
+    return sl_same_vector(keyframe->eye, eye) && sl_same_vector(keyframe->target, target);
 }
 
 /* A rest is two keyframes, however long it lasts. */

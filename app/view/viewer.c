@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/stopwatch.h"
-#include "base/vec3d.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -63,10 +62,8 @@ sl_pane *sl_viewer_pane(sl_viewer *viewer) {
 }
 
 double sl_viewer_scene_size(const sl_viewer *viewer) {
-    const sl_scene_info *scene = sl_scene_describe(viewer->panes[0].scene);
-    double diagonal[3];
-    sl_add_scaled(scene->focus_max, -1, scene->focus_min, diagonal);
-    return fmax(sl_normalize(diagonal), 10 * viewer->panes[0].setup.lens.near);
+    return fmax(sl_focus_size(sl_scene_describe(viewer->panes[0].scene)),
+                10 * viewer->panes[0].setup.lens.near);
 }
 
 /* Both halves have one width, so that they have one camera. */
@@ -96,7 +93,11 @@ static void paint(sl_viewer *viewer) {
         char path[PATH_MAX];
         sl_error error;
         const bool ok = sl_screenshot_save(window, viewer->folder, path, &error);
+        const sl_camera *camera = &viewer->camera;
         sl_viewer_say(viewer, true, "%s%s", ok ? "saved " : "", ok ? path : error.message);
+        sl_note("the camera: --eye %.9g,%.9g,%.9g --target %.9g,%.9g,%.9g --up %g,%g,%g",
+                camera->eye[0], camera->eye[1], camera->eye[2], camera->target[0],
+                camera->target[1], camera->target[2], camera->up[0], camera->up[1], camera->up[2]);
         viewer->wants_screenshot = false;
     }
     glfwSwapBuffers(window->handle);
@@ -105,6 +106,10 @@ static void paint(sl_viewer *viewer) {
 
 static void set_title(sl_viewer *viewer, const char *source, bool is_working) {
     char title[sizeof viewer->title];
+    /* Its last parts say the most. */
+    while (strlen(source) > 80 && strchr(source + 1, '/')) {
+        source = strchr(source + 1, '/');
+    }
     (void)snprintf(title, sizeof title, "%s%ssplatloom: %s", is_working ? "[working] " : "",
                    viewer->recorder.path.keyframes ? "[recording] " : "", source);
     if (strcmp(title, viewer->title) != 0) {
@@ -120,7 +125,9 @@ void sl_viewer_progress(void *user, const char *work, double fraction) {
     }
     sl_window_wait(&viewer->window, 0);
     /* Opening cannot be cancelled and may take minutes, but it leaves no file half written. */
-    if (glfwWindowShouldClose(viewer->window.handle) && !viewer->recorder.path.keyframes) {
+    if ((glfwWindowShouldClose(viewer->window.handle) ||
+         viewer->window.input.held[GLFW_KEY_ESCAPE]) &&
+        !viewer->recorder.path.keyframes) {
         _exit(SL_OK);
     }
     sl_viewer_say(viewer, false, "%s: %.0f%%", work, 100 * fraction);
@@ -143,15 +150,16 @@ bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *pl
 }
 
 /* Returns whether anything was drawn. */
-static bool step_panes(sl_viewer *viewer, bool skip_drawing) {
+static bool step_panes(sl_viewer *viewer, bool is_early) {
     bool drew = false;
     for (sl_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
         const sl_frame frame = {viewer->is_frozen ? viewer->frozen : viewer->camera,
                                 glfwGetTime(),
-                                skip_drawing,
+                                is_early,
                                 true,
                                 viewer->shading,
-                                viewer->is_frozen ? &viewer->camera : NULL};
+                                viewer->is_frozen ? &viewer->camera : NULL,
+                                is_early};
         sl_error error;
         if (!sl_pane_step(pane, &viewer->window.gl, frame, &error)) {
             sl_viewer_say(viewer, true, "%s", error.message);
@@ -199,6 +207,7 @@ static double advance(sl_viewer *viewer, double step_s) {
     const bool moved = sl_controls_apply(viewer, &input, step_s);
     follow_visibility(viewer);
     if (viewer->is_paused) {
+        set_title(viewer, viewer->panes[0].setup.scene, false);
         return viewer->recorder.path.keyframes ? WAKE_S : INFINITY;
     }
     place_panes(viewer);
@@ -239,6 +248,7 @@ static void loop(sl_viewer *viewer) {
         if (catches_signals != (viewer->recorder.path.keyframes != NULL)) {
             catches_signals = !catches_signals;
             (void)signal(SIGINT, catches_signals ? on_signal : SIG_DFL);
+            (void)signal(SIGHUP, catches_signals ? on_signal : SIG_DFL);
             (void)signal(SIGTERM, catches_signals ? on_signal : SIG_DFL);
         }
     }
@@ -248,7 +258,7 @@ bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error) {
     const sl_camera *lens = &viewer->experiment->runs[0].setup.lens;
     bool ok = sl_window_open(&viewer->window, lens->width, lens->height, error);
     viewer->painter = ok ? sl_painter_create(&viewer->window.gl, error) : NULL;
-    ok = viewer->painter && sl_controls_open_scene(viewer, source, error);
+    ok = viewer->painter && sl_panes_open_scene(viewer, source, error);
     if (ok) {
         loop(viewer);
         ok = sl_controls_end_recording(viewer, error);

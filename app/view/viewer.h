@@ -1,5 +1,4 @@
-/* The viewer's state. viewer.c has its loop, controls.c what keys and the pointer do, overlay.c the
- * text, and map.c the drawings of tiles and of the frustum. */
+/* The viewer's state, and the files that share it. */
 #ifndef SL_VIEW_VIEWER_H
 #define SL_VIEW_VIEWER_H
 
@@ -35,10 +34,10 @@ typedef struct sl_viewer {
     double painted_s, busy_s; /* when it last was */
     char message[SL_LINE_BYTES];
     double message_end_s;
-    char title[256];
+    char title[512];
 } sl_viewer;
 
-/* ---- viewer.c ---- */
+/* ---- viewer.c: the loop ---- */
 
 /* They fit sl_hooks, with the viewer as `user`. */
 sl_gl_loader sl_viewer_gl(void *user, sl_error *error);
@@ -51,7 +50,7 @@ bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error);
 bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *plan,
                          const cJSON *config, const char *source, sl_error *error);
 
-/* The diagonal of the part of the scene that matters. */
+/* As sl_focus_size, but never too small to move in. */
 double sl_viewer_scene_size(const sl_viewer *viewer);
 
 /* Shown for a few seconds. `logged` ones go to the terminal too. */
@@ -60,17 +59,27 @@ SL_PRINTF(3, 4) void sl_viewer_say(sl_viewer *viewer, bool logged, const char *f
 /* The one under the pointer, which keys act on. */
 sl_pane *sl_viewer_pane(sl_viewer *viewer);
 
-/* ---- controls.c ---- */
+/* ---- panes.c. After a failure, the panes are as they were ---- */
 
-/* Gives the panes, or at first makes them, another scene. After a failure they keep theirs. */
-bool sl_controls_open_scene(sl_viewer *viewer, const char *source, sl_error *error);
+/* Gives the panes another scene, or at first makes them. */
+bool sl_panes_open_scene(sl_viewer *viewer, const char *source, sl_error *error);
+void sl_panes_frame_scene(sl_viewer *viewer);
+
+/* Opens the variant that follows `after` in the place of `pane`. */
+bool sl_panes_next_variant(sl_viewer *viewer, sl_pane *pane, const sl_pane *after, sl_error *error);
+bool sl_panes_next_plugin(sl_viewer *viewer, sl_kind kind, sl_error *error);
+
+/* Of two halves, the one under the pointer stays. */
+bool sl_panes_toggle_split(sl_viewer *viewer, sl_error *error);
+
+/* ---- controls.c: what keys and the pointer do ---- */
 
 /* `step_s` is how long keys count as held. Returns whether one of them is moving the camera. */
 bool sl_controls_apply(sl_viewer *viewer, const sl_input *input, double step_s);
 bool sl_controls_end_recording(sl_viewer *viewer, sl_error *error);
 void sl_controls_describe(sl_panel *help);
 
-/* ---- overlay.c and map.c ---- */
+/* ---- overlay.c, map.c and frustum.c ---- */
 
 void sl_overlay_paint(sl_viewer *viewer);
 void sl_map_paint(const sl_viewer *viewer, const sl_pane *pane);

@@ -4,6 +4,8 @@
 
 #include <splatloom/view.h>
 
+#define DOUBLE_CLICK_S 0.5
+
 static sl_window *owner(GLFWwindow *handle) { return glfwGetWindowUserPointer(handle); }
 
 static void on_refresh(GLFWwindow *handle) { owner(handle)->input.happened = true; }
@@ -27,6 +29,14 @@ static void on_button(GLFWwindow *handle, int button, int action, int mods) {
     const uint32_t bit = 1U << button;
     window->buttons = action == GLFW_PRESS ? window->buttons | bit : window->buttons & ~bit;
     window->is_shifted = mods & GLFW_MOD_SHIFT;
+    if (action == GLFW_PRESS && button == GLFW_MOUSE_BUTTON_LEFT) {
+        const double now_s = glfwGetTime();
+        window->input.double_clicked =
+            window->clicked_s > 0 && now_s - window->clicked_s < DOUBLE_CLICK_S;
+        window->input.happened |= window->input.double_clicked;
+        window->clicked_s = window->input.double_clicked ? 0 : now_s;
+        memcpy(window->clicked_px, window->pointer_px, sizeof window->clicked_px);
+    }
 }
 
 static void on_pointer(GLFWwindow *handle, double x, double y) {
@@ -34,6 +44,10 @@ static void on_pointer(GLFWwindow *handle, double x, double y) {
     const double now_px[2] = {x * window->px_per_unit, y * window->px_per_unit};
     const bool turns = window->buttons == 1U << GLFW_MOUSE_BUTTON_LEFT && !window->is_shifted;
     double *dragged_px = turns ? window->input.turn_px : window->input.pan_px;
+    if (hypot(now_px[0] - window->clicked_px[0], now_px[1] - window->clicked_px[1]) >
+        4 * window->scale) {
+        window->clicked_s = 0;
+    }
     /* Which half of a split window it is in matters too. */
     const double middle_px = window->width / 2.0;
     window->input.happened |=

@@ -18,6 +18,7 @@ typedef struct sl_input {
     bool held[GLFW_KEY_LAST + 1]; /* now, or at any time since */
     double turn_px[2], pan_px[2]; /* dragged */
     double scroll;
+    bool double_clicked;
     char dropped[PATH_MAX]; /* or empty */
 } sl_input;
 
@@ -33,6 +34,7 @@ typedef struct sl_window {
     double pointer_px[2];
     uint32_t buttons; /* down, as bits */
     bool is_shifted;  /* when the last button went down */
+    double clicked_s, clicked_px[2];
     sl_input input;
 } sl_window;
 

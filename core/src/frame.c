@@ -43,13 +43,13 @@ static bool push_view(sl_session *session, const sl_frame *frame, sl_error *erro
     if (is_fresh || !sl_same_camera(&last->camera, &frame->camera)) {
         session->demand_budget_bytes = 0;
     }
-    if (!sl_same_pose(&session->pose, &pose)) {
-        session->pipeline.moved_s = frame->time_s;
-    }
     session->pose = pose;
-    memmove(session->views + 1, session->views, (SL_RECENT_VIEWS - 1) * sizeof pose.view);
+    if (is_fresh || !session->was_early) {
+        memmove(session->views + 1, session->views, (SL_RECENT_VIEWS - 1) * sizeof pose.view);
+        session->view_count += session->view_count < SL_RECENT_VIEWS;
+    }
     session->views[0] = pose.view;
-    session->view_count += session->view_count < SL_RECENT_VIEWS;
+    session->was_early = frame->is_early;
     return true;
 }
 
@@ -246,7 +246,9 @@ bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_repor
                                              pipeline->jobs.excused_ms - session->relay.excused_ms,
                                          report, error);
     /* Before any figure is taken in: no counter may depend on when the device tells them. */
-    count_frame(session, report);
+    if (!frame->is_early) {
+        count_frame(session, report);
+    }
     sl_session_figures(session, report, false);
     return advanced && finished && (!session->residency.out_of_memory || SL_NO_MEMORY(error));
 }

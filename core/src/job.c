@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "base/stopwatch.h"
+#include "base/vec3d.h"
 #include "instance.h"
 
 #include <splatloom/sorting.h>
@@ -86,10 +87,6 @@ static void thin(sl_array *list, uint32_t stride) {
     list->count = kept;
 }
 
-static bool same_vector(const float a[3], const float b[3]) {
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
-}
-
 bool sl_job_keys_hold(const sl_job *job) {
     if (!job->previous) {
         return false;
@@ -97,11 +94,11 @@ bool sl_job_keys_hold(const sl_job *job) {
     const sl_view *then = &job->previous->pose.seen;
     const sl_view *now = &job->pose.seen;
     const bool moved =
-        !same_vector(then->eye, now->eye) || !same_vector(then->eye_rest, now->eye_rest);
-    const bool turned = !same_vector(then->forward, now->forward);
+        !sl_same_vector(then->eye, now->eye) || !sl_same_vector(then->eye_rest, now->eye_rest);
+    const bool turned = !sl_same_vector(then->forward, now->forward);
     const uint32_t changes = (moved ? SL_TRANSLATION : 0) | (turned ? SL_ROTATION : 0);
     return !(changes & job->voided_by) && job->previous->stride == job->stride &&
-           same_vector(then->anchor, now->anchor);
+           sl_same_vector(then->anchor, now->anchor);
 }
 
 bool sl_job_check_sorted(const sl_job *job, sl_error *error) {

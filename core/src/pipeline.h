@@ -1,5 +1,5 @@
 /* From resident tiles to the list that a frame shows. pipeline.c sends jobs and commits their
- * lists, and show.c chooses what to draw. docs/frames.md gives the rules. */
+ * lists, stage.c uploads them, and show.c chooses what to draw. docs/frames.md gives the rules. */
 #ifndef SL_PIPELINE_H
 #define SL_PIPELINE_H
 
@@ -7,6 +7,7 @@
 #include "jobs.h"
 #include "proxy.h"
 #include "relay.h"
+#include "thinning.h"
 
 /* Start it zeroed. */
 typedef struct sl_pipeline {
@@ -18,13 +19,13 @@ typedef struct sl_pipeline {
     sl_jobs jobs;
     sl_proxy proxy;
 
-    sl_order *active; /* the last that was committed, or NULL */
-    bool is_retired;  /* it is no longer drawn, and holds no pages */
-    double late_s;    /* since when it has not been current, or NAN */
-    uint64_t version; /* of the list shown */
+    sl_parcel *active; /* the last that was committed, or NULL */
+    bool is_retired;   /* it is no longer drawn, and holds no pages */
+    double late_s;     /* since when it has not been current, or NAN */
+    uint64_t version;  /* of the list shown */
     sl_pose last_sent;
-    uint32_t misses; /* jobs in a row that the camera outran */
-    double moved_s;  /* when the camera last did */
+    sl_thinning thinning;
+    sl_array fetched; /* the active list, if it was asked for while on the device */
 
     /* The frame at hand. */
     const sl_pose *pose;
@@ -65,9 +66,15 @@ bool sl_pipeline_advance(sl_pipeline *pipeline, const sl_pose *pose, double star
 /* After that, whether it failed or not: the active list, or the proxy. */
 bool sl_pipeline_show(sl_pipeline *pipeline, sl_shown *shown, sl_error *error);
 
-/* ---- For show.c ---- */
+/* As sl_session_list. */
+bool sl_pipeline_list(sl_pipeline *pipeline, sl_listing *listing, sl_error *error);
 
-static inline sl_order *sl_pipeline_active(const sl_pipeline *pipeline) {
+/* ---- Among those files ---- */
+
+/* Brings a list as near to the raster as the frame has room for. */
+bool sl_pipeline_stage(sl_pipeline *pipeline, sl_parcel *parcel, sl_error *error);
+
+static inline sl_parcel *sl_pipeline_active(const sl_pipeline *pipeline) {
     return pipeline->is_retired ? NULL : pipeline->active;
 }
 
@@ -80,7 +87,7 @@ static inline sl_sink *sl_pipeline_sink(const sl_pipeline *pipeline) {
 double sl_pipeline_now_s(const sl_pipeline *pipeline);
 
 /* Whether a list lacks a picture that the proxy could give by now. */
-bool sl_pipeline_is_hollow(const sl_pipeline *pipeline, const sl_order *order);
+bool sl_pipeline_is_hollow(const sl_pipeline *pipeline, const sl_parcel *parcel);
 
 bool sl_pipeline_is_current(const sl_pipeline *pipeline);
 bool sl_pipeline_is_final(const sl_pipeline *pipeline); /* as in sl_frame_report */

@@ -6,6 +6,10 @@
 
 #define WIDEST_HALF_ANGLE (85 * M_PI / 180)
 
+/* Of half the field of view. The margin may lack tiles, so it must never fill much of the picture.
+ */
+#define WIDEST_MARGIN 0.34
+
 /* "Most" of a view, and where that is judged, as a share of the scene's size. */
 #define MOST 0.75
 #define MIDDLE_DISTANCE 0.2
@@ -16,9 +20,7 @@
 enum { GRID = 9 };
 
 static double scene_size(const sl_scene *scene, const sl_view *view) {
-    double diagonal[3];
-    sl_add_scaled(scene->info.focus_max, -1, scene->info.focus_min, diagonal);
-    return fmax(fmax(sl_normalize(diagonal), view->camera.near),
+    return fmax(fmax(sl_focus_size(&scene->info), view->camera.near),
                 sl_view_distance(view, &scene->info.tiles[0].bounds));
 }
 
@@ -54,7 +56,8 @@ bool sl_pose_make(const sl_frame *frame, const sl_scene *scene, const sl_job_set
     pose->seen = pose->padded = pose->view;
     pose->size = (float)scene_size(scene, &pose->view);
     pose->move = jobs->async ? (float)jobs->move_share * pose->size : 0;
-    pose->turn_rad = jobs->async ? (float)jobs->turn_rad : 0;
+    const double narrower = atan(fmin(pose->view.tan_half_fov[0], pose->view.tan_half_fov[1]));
+    pose->turn_rad = jobs->async ? (float)fmin(jobs->turn_rad, WIDEST_MARGIN * narrower) : 0;
     if (frame->observer) {
         /* It is there to see the true frustum. */
         return sl_view_make(frame->observer, origin, &pose->seen, error);
@@ -67,13 +70,9 @@ bool sl_pose_make(const sl_frame *frame, const sl_scene *scene, const sl_job_set
 }
 
 bool sl_same_camera(const sl_camera *a, const sl_camera *b) {
-    bool same = a->fov_deg == b->fov_deg && a->near == b->near && a->far == b->far &&
-                a->width == b->width && a->height == b->height;
-    for (uint32_t i = 0; i < 3; i++) {
-        same =
-            same && a->eye[i] == b->eye[i] && a->target[i] == b->target[i] && a->up[i] == b->up[i];
-    }
-    return same;
+    return a->fov_deg == b->fov_deg && a->near == b->near && a->far == b->far &&
+           a->width == b->width && a->height == b->height && sl_same_vector(a->eye, b->eye) &&
+           sl_same_vector(a->target, b->target) && sl_same_vector(a->up, b->up);
 }
 
 bool sl_same_pose(const sl_pose *a, const sl_pose *b) {
@@ -87,13 +86,9 @@ static double share_inside(const sl_view *outer, const sl_view *view, uint32_t s
     uint32_t inside = 0;
     for (uint32_t i = 0; i < side * side; i++) {
         const uint32_t row = i / side;
-        const double x = view->tan_half_fov[0] * (2.0 * (i % side) / (side - 1) - 1);
-        const double y = view->tan_half_fov[1] * (2.0 * row / (side - 1) - 1);
         float point[3];
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            const double ray = view->forward[axis] + x * view->right[axis] + y * view->up[axis];
-            point[axis] = (float)(view->eye[axis] + depth * ray);
-        }
+        sl_view_point(view, 2.0 * (i % side) / (side - 1) - 1, 2.0 * row / (side - 1) - 1, depth,
+                      point);
         inside += sl_view_keeps(outer, point, 0);
     }
     return (double)inside / (side * side);

@@ -1,6 +1,6 @@
 /* The proxy: a list that is small enough to make on the session's own thread, for the frames that
- * have no other. It is the coarsest level, which is pinned, or else the tiles in view, thinned to a
- * fixed size. */
+ * have no other. It is the coarsest level, which is pinned, or while that is not all there the
+ * tiles in view, thinned to a fixed size. */
 #ifndef SL_PROXY_H
 #define SL_PROXY_H
 

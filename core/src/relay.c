@@ -60,14 +60,17 @@ static void end_work(sl_relay *relay, sl_stage stage, double start_ms, bool wait
     relay->excused_ms += sl_now_ms() - start_ms;
 }
 
-/* `slots->count` comes in as the bound. */
+bool sl_relay_fetch(const sl_relay *relay, uint32_t list, sl_array *slots, sl_error *error) {
+    return sl_array_reserve(slots, relay->sink.residency->memory, slots->count, error) &&
+           relay->shared.device->download(relay->shared.self, list, slots->count, slots->items,
+                                          &slots->count, sl_unexplained(error));
+}
+
 static bool download(sl_relay *relay, uint32_t list, sl_array *slots, sl_frame_report *report,
                      sl_error *error) {
     const sl_residency *residency = relay->sink.residency;
     const double start_ms = sl_now_ms();
-    if (!sl_array_reserve(slots, residency->memory, slots->count, error) ||
-        !relay->shared.device->download(relay->shared.self, list, slots->count, slots->items,
-                                        &slots->count, sl_unexplained(error))) {
+    if (!sl_relay_fetch(relay, list, slots, error)) {
         return false;
     }
     sl_sink_charge(report, start_ms);

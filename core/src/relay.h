@@ -37,6 +37,9 @@ bool sl_relay_cull(sl_relay *relay, sl_job *job, uint32_t copy, sl_frame_report 
 bool sl_relay_sort(sl_relay *relay, sl_job *job, uint32_t copy, bool fetch, sl_frame_report *report,
                    sl_error *error);
 
+/* Copies a list without counting that. `slots->count` comes in as the bound. */
+bool sl_relay_fetch(const sl_relay *relay, uint32_t list, sl_array *slots, sl_error *error);
+
 /* Has the report of a frame that shows this job's list get its true count. */
 void sl_relay_count(sl_relay *relay, sl_job *job, sl_frame_report *report);
 

@@ -22,22 +22,35 @@ static bool resolve_budget(sl_session *session, const sl_scene *scene, uint64_t 
         settings->budget_unit == SL_IN_PEAK_DEMANDS ? 1 : settings->working_share;
     sl_residency_set_budget(&session->residency, (uint64_t)bytes);
 
-    cJSON *resolved = session->resolved = cJSON_Duplicate(settings->resolved, true);
-    return (resolved && sl_json_put(resolved, "budget", cJSON_CreateNumber(bytes)) &&
-            sl_json_put(resolved, "working_share", cJSON_CreateNumber(session->working_share))) ||
-           SL_NO_MEMORY(error);
+    cJSON *resolved = cJSON_Duplicate(settings->resolved, true);
+    if (resolved && sl_json_put(resolved, "budget", cJSON_CreateNumber(bytes)) &&
+        sl_json_put(resolved, "working_share", cJSON_CreateNumber(session->working_share))) {
+        session->resolved_text = cJSON_PrintUnformatted(resolved);
+    }
+    cJSON_Delete(resolved);
+    return session->resolved_text || SL_NO_MEMORY(error);
 }
 
-static bool resolve_plugin(sl_session *session, sl_kind kind, const cJSON *choice,
-                           sl_error *error) {
-    char *text = sl_json_put(session->resolved, sl_kind_name(kind), cJSON_Duplicate(choice, true))
-                     ? cJSON_PrintUnformatted(session->resolved)
+/* The resolved settings with another plugin. */
+static char *print_with(const sl_session *session, sl_kind kind, const cJSON *choice,
+                        sl_error *error) {
+    cJSON *resolved = cJSON_Parse(session->resolved_text);
+    char *text = sl_json_put(resolved, sl_kind_name(kind), cJSON_Duplicate(choice, true))
+                     ? cJSON_PrintUnformatted(resolved)
                      : NULL;
+    cJSON_Delete(resolved);
+    if (!text) {
+        (void)SL_NO_MEMORY(error);
+    }
+    return text;
+}
+
+static bool resolve(sl_session *session, char *text) {
     if (text) {
         cJSON_free(session->resolved_text);
         session->resolved_text = text;
     }
-    return text || SL_NO_MEMORY(error);
+    return text != NULL;
 }
 
 static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) {
@@ -45,7 +58,7 @@ static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) 
     sl_residency *residency = &session->residency;
     sl_instance **instances = session->instances;
     session->scene = scene;
-    if (!resolve_plugin(session, SL_ADAPTER, scene->adapter_settings, error) ||
+    if (!resolve(session, print_with(session, SL_ADAPTER, scene->adapter_settings, error)) ||
         !sl_residency_attach(residency, scene, error)) {
         return false;
     }
@@ -125,7 +138,6 @@ void sl_session_destroy(sl_session *session) {
     if (session) {
         detach(session);
         sl_residency_free(&session->residency);
-        cJSON_Delete(session->resolved);
         cJSON_free(session->resolved_text);
         free(session);
     }
@@ -147,8 +159,12 @@ bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings 
     sl_instance **instances = session->instances;
     session->peaks = sl_session_summary(session);
     sl_instance *fresh = sl_instance_sharing(settings, kind, &session->relay.shared, error);
-    if (!fresh ||
+    char *text = fresh ? print_with(session, kind,
+                                    sl_json_get(settings->resolved, sl_kind_name(kind)), error)
+                       : NULL;
+    if (!text ||
         (kind == SL_RASTER && !sl_canvas_attach(&session->canvas, residency, fresh, error))) {
+        cJSON_free(text);
         sl_instance_destroy(fresh);
         return false;
     }
@@ -166,8 +182,7 @@ bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings 
     sl_relay_settle(&session->relay);
     sl_instance_destroy(old);
     sl_relay_update(&session->relay, residency);
-    return resolve_plugin(session, kind, sl_json_get(settings->resolved, sl_kind_name(kind)),
-                          error);
+    return resolve(session, text);
 }
 
 bool sl_session_set_budget(sl_session *session, uint64_t budget_bytes, sl_error *error) {
@@ -203,6 +218,11 @@ uint32_t sl_session_texture(const sl_session *session) {
     const sl_instance *instance = session->instances[SL_RASTER];
     const sl_raster *raster = instance->plugin->vtable;
     return session->canvas.has_picture && raster->texture ? raster->texture(instance->self) : 0;
+}
+
+bool sl_session_list(sl_session *session, sl_listing *listing, sl_error *error) {
+    assert(session->residency.scene);
+    return sl_pipeline_list(&session->pipeline, listing, error);
 }
 
 bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait) {

@@ -8,7 +8,6 @@
 struct sl_session {
     const sl_settings *settings;
     const sl_settings *chosen[SL_ADAPTER]; /* by kind: those that choose its plugin */
-    cJSON *resolved;
     char *resolved_text;
     double working_share;
     sl_memory memory;
@@ -21,6 +20,8 @@ struct sl_session {
     sl_pose pose;
     sl_view views[SL_RECENT_VIEWS]; /* the latest first */
     uint32_t view_count;            /* 0 makes the next frame start an epoch */
+
+    bool was_early; /* the last frame */
 
     /* The rest belongs to the scene. */
     const sl_scene *scene;

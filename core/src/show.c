@@ -9,7 +9,7 @@ enum { PROXY_COPY = SL_LISTS - 1 };
 /* The time spent waiting for the job counts, on the virtual clock too. */
 static bool may_reuse(const sl_pipeline *pipeline) {
     const sl_job_settings *settings = &pipeline->residency->settings->jobs;
-    const sl_order *active = sl_pipeline_active(pipeline);
+    const sl_parcel *active = sl_pipeline_active(pipeline);
     const double shown_s =
         fmax(sl_pipeline_now_s(pipeline),
              pipeline->pose->view.time_s + (settings->async ? settings->deadline_s : 0));
@@ -51,9 +51,9 @@ bool sl_pipeline_show(sl_pipeline *pipeline, sl_shown *shown, sl_error *error) {
     report->drop_count = pipeline->drop_count;
     pipeline->drop_count = 0;
     if (report->frame_state != SL_FRAME_PROXY) {
-        sl_order *active = pipeline->active;
+        sl_parcel *active = pipeline->active;
         sl_relay_count(pipeline->relay, &active->job, report);
-        *shown = (sl_shown){sl_order_list(active), active->job.stride, pipeline->version};
+        *shown = (sl_shown){sl_parcel_list(active), active->job.stride, pipeline->version};
         report->list_epoch = active->job.pose.view.epoch;
         report->has_hole = active->has_hole;
         report->reused_ms = is_stable ? 0 : (pipeline->pose->view.time_s - pipeline->late_s) * 1000;
@@ -62,5 +62,26 @@ bool sl_pipeline_show(sl_pipeline *pipeline, sl_shown *shown, sl_error *error) {
     }
     report->splats = shown->list.count;
     report->stride = shown->stride;
+    return true;
+}
+
+bool sl_pipeline_list(sl_pipeline *pipeline, sl_listing *listing, sl_error *error) {
+    const sl_parcel *active = sl_pipeline_active(pipeline);
+    if (!active &&
+        (pipeline->proxy.frame == 0 || pipeline->proxy.frame != pipeline->residency->frame)) {
+        return SL_FAIL(error, "no frame has shown a list yet");
+    }
+    const sl_array *pages = active ? &active->job.pages : &pipeline->proxy.pages;
+    const sl_array *slots = active ? &active->job.sorted : &pipeline->proxy.sorted;
+    if (active && pipeline->sorting->device && pipeline->canvas->raster->device) {
+        pipeline->fetched.count = slots->count;
+        slots = &pipeline->fetched;
+        if (!sl_relay_fetch(pipeline->relay, active->copy, &pipeline->fetched, error)) {
+            return false;
+        }
+    }
+    *listing = (sl_listing){&pipeline->pose->seen, &pipeline->residency->pages.pool,
+                            pages->items,          pages->count,
+                            slots->items,          slots->count};
     return true;
 }

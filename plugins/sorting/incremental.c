@@ -1,6 +1,7 @@
 /* Keeps the last order for as long as the camera's motion leaves the keys alone: the splats that
  * have gone are struck out, and only the new ones are sorted, and merged in. Any other motion moves
  * splats by thousands of places, and sorting afresh is faster than mending that. */
+#include "base/vec3d.h"
 #include "sorter.h"
 
 /* With more new splats than one in this many, too. */
@@ -182,10 +183,8 @@ static bool mend(incremental *self, const sl_sort_request *request, uint32_t *sp
 }
 
 static bool keys_may_hold(const incremental *self, const sl_view *now) {
-    const bool by_depth = self->sorter.metric == SL_METRIC_DEPTH;
-    const float *before = by_depth ? self->view.forward : self->view.eye;
-    const float *after = by_depth ? now->forward : now->eye;
-    return before[0] == after[0] && before[1] == after[1] && before[2] == after[2];
+    return self->sorter.metric == SL_METRIC_DEPTH ? sl_same_vector(self->view.forward, now->forward)
+                                                  : sl_same_vector(self->view.eye, now->eye);
 }
 
 static bool sort(void *instance, const sl_sort_request *request, uint32_t *sorted,

@@ -84,7 +84,14 @@ int test_desktop_start(void **state) {
     display = XOpenDisplay(NULL);
     CHECK(display, "cannot reach Xvfb");
     XSetErrorHandler(ignore_error);
-    manager = start("HOME=. exec openbox --sm-disable --startup 'touch managed' >openbox.log 2>&1");
+    /* With a binding for a button, it would hold the pointer back while keys go on. */
+    test_write_text(
+        "rc.xml",
+        "<openbox_config xmlns=\"http://openbox.org/3.4/rc\"><mouse><context name=\"Root\">"
+        "<mousebind button=\"Left\" action=\"Press\"><action "
+        "name=\"Focus\"/></mousebind></context></mouse></openbox_config>");
+    manager = start("HOME=. exec openbox --config-file rc.xml --sm-disable --startup 'touch "
+                    "managed' >openbox.log 2>&1");
     EVENTUALLY(access("managed", F_OK) == 0);
     return 0;
 }

@@ -24,6 +24,13 @@ typedef struct sl_scene_info {
     uint64_t memory_bytes; /* that the adapter holds other than through host->allocate */
 } sl_scene_info;
 
+/* The diagonal of the part of a scene that matters. */
+static inline double sl_focus_size(const sl_scene_info *scene) {
+    const double *low = scene->focus_min;
+    const double *high = scene->focus_max;
+    return hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
+}
+
 /* Names one request. Give it back unchanged. */
 typedef struct sl_ticket {
     uint32_t scene, tile;

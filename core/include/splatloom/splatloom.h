@@ -135,6 +135,8 @@ typedef struct sl_frame {
     sl_shading shading;
     const sl_camera
         *observer; /* NULL, or from where to sort and draw what `camera` selects and culls */
+    bool is_early; /* a step for loads and jobs, which the next frame takes the place of: it is not
+                      counted, and prefetch does not see the camera stand still */
 } sl_frame;
 
 typedef enum sl_frame_state {
@@ -237,6 +239,20 @@ SL_EXPORT bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *erro
 
 /* The same as a GL texture, bottom row first, or 0 if the raster offers none. */
 SL_EXPORT uint32_t sl_session_texture(const sl_session *session);
+
+/* The list that the last frame showed, and the pages that it was culled from. Valid until the next
+ * frame or change. */
+typedef struct sl_listing {
+    const sl_view *view; /* that it was drawn for */
+    const sl_pool *pool;
+    const uint32_t *pages;
+    uint32_t page_count;
+    const uint32_t *slots; /* nearest first */
+    uint32_t count;
+} sl_listing;
+
+/* Waits for a list that is on the GPU. No counter changes. */
+SL_EXPORT bool sl_session_list(sl_session *session, sl_listing *listing, sl_error *error);
 
 typedef enum sl_tile_status {
     SL_TILE_ABSENT,

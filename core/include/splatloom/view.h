@@ -74,6 +74,28 @@ static inline bool sl_view_sees(const sl_view *view, const sl_bounds *bounds) {
     return true;
 }
 
+/* The point at this depth whose place in the picture, from -1 to 1 rightward and upward, is x, y.
+ */
+static inline void sl_view_point(const sl_view *view, double x, double y, double depth,
+                                 float point[3]) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const double ray = view->forward[axis] + x * view->tan_half_fov[0] * view->right[axis] +
+                           y * view->tan_half_fov[1] * view->up[axis];
+        point[axis] = (float)(view->eye[axis] + depth * ray);
+    }
+}
+
+/* The other way: writes pixels to the right of the picture's middle, pixels above it, and depth. */
+static inline void sl_view_place(const sl_view *view, const float point[3], float place[3]) {
+    const float *const axes[3] = {view->right, view->up, view->forward};
+    for (uint32_t i = 0; i < 3; i++) {
+        place[i] = axes[i][0] * (point[0] - view->eye[0]) + axes[i][1] * (point[1] - view->eye[1]) +
+                   axes[i][2] * (point[2] - view->eye[2]);
+    }
+    place[0] *= view->focal_px / place[2];
+    place[1] *= view->focal_px / place[2];
+}
+
 /* From the eye to the box; 0 inside it. */
 static inline float sl_view_distance(const sl_view *view, const sl_bounds *bounds) {
     float squared = 0;
