@@ -58,7 +58,8 @@ bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
     }
     frame->skip_drawing = false;
     return sl_session_frame(session, frame, report, error) &&
-           sl_picture_read(picture, session, &frame->camera, error);
+           sl_picture_read(picture, session, &frame->camera, error) &&
+           sl_session_figures(session, report, true);
 }
 
 bool sl_picture_png(const sl_picture *picture, sl_buffer *png, sl_error *error) {
