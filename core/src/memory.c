@@ -77,7 +77,9 @@ bool sl_array_copy(sl_array *to, const sl_array *from, sl_memory *memory, sl_err
         return false;
     }
     to->count = from->count;
-    memcpy(to->items, from->items, from->count * sizeof *from->items);
+    if (from->count > 0) {
+        memcpy(to->items, from->items, from->count * sizeof *from->items);
+    }
     return true;
 }
 
