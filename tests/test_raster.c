@@ -31,11 +31,15 @@ static void check_source(const char *source, sl_camera camera, const char *membe
     const test_picture empty = test_reference_render(&(test_splats){0}, &camera, background);
     CHECK(scene.count == 0 || test_psnr(empty, expected) < REQUIRED_DB - 8, "%s shows too little",
           source);
+    test_session opened = open_drawn("'none'", source, members);
     EACH_RASTER(raster) {
-        const double psnr = test_psnr(draw(*raster, source, camera, members), expected);
+        CHECK_OK(sl_session_set_plugin(opened.session, SL_RASTER,
+                                       test_settings("'raster': %s", *raster), &test_error));
+        const double psnr = test_psnr(test_session_take(&opened, camera), expected);
         print_message("%s by %s: %.1f dB\n", source, *raster, psnr);
         CHECK(psnr >= REQUIRED_DB, "%s by %s scores %.1f dB", source, *raster, psnr);
     }
+    test_session_close(&opened);
 }
 
 static void check_scene(const test_splats *scene, const char *name, sl_camera camera) {
@@ -241,22 +245,21 @@ static sl_camera in_corridor(double x, double direction) {
     return camera;
 }
 
-static void check_same_picture(const char *raster, const char *choice) {
-    CHECK(isinf(test_psnr(draw(raster, SMALL_MUSEUM, in_corridor(0, 1), ""),
-                          draw(raster, SMALL_MUSEUM, in_corridor(0, 1), choice))),
-          "%s changes the picture by %s", choice, raster);
-}
-
 TEST(no_choice_of_plugin_or_buffer_changes_the_picture) {
-    const char *const choices[] = {"'culling': 'none'",
-                                   "'culling': 'cpu-scalar', 'sorting': 'qsort'",
-                                   "'link.latency': '3s'", "'threads': 1", "'threads': 7"};
+    const char *const choices[] = {"'culling': 'none', 'threads': 1",
+                                   "'culling': 'cpu-scalar', 'sorting': 'qsort', 'threads': 7",
+                                   "'link.latency': '3s'"};
+    const sl_camera camera = in_corridor(0, 1);
     EACH_RASTER(raster) {
+        const test_picture usual = draw(*raster, SMALL_MUSEUM, camera, "");
         for (uint32_t i = 0; i < COUNT(choices); i++) {
-            check_same_picture(*raster, choices[i]);
+            CHECK(isinf(test_psnr(usual, draw(*raster, SMALL_MUSEUM, camera, choices[i]))),
+                  "%s changes the picture by %s", choices[i], *raster);
         }
     }
-    check_same_picture(GL_INSTANCED, "'raster.max_buffer': 65536");
+    assert_true(
+        isinf(test_psnr(draw(GL_INSTANCED, SMALL_MUSEUM, camera, ""),
+                        draw(GL_INSTANCED, SMALL_MUSEUM, camera, "'raster.max_buffer': 65536"))));
 }
 
 TEST(reused_pages_show_their_new_splats) {
