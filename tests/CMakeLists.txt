@@ -50,3 +50,7 @@ foreach(name frames gl_device gl_es)
 endforeach()
 target_sources(test_view PRIVATE support/desktop.c)
 target_link_libraries(test_view PRIVATE PkgConfig::X11)
+
+# arm/ is a project of its own. This gives scripts/lint the flags for its source.
+add_library(sl_arm_test OBJECT EXCLUDE_FROM_ALL arm/test_kernels.c)
+target_link_libraries(sl_arm_test PRIVATE sl_test)
