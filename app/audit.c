@@ -27,7 +27,7 @@ static footprint project(const sl_view *view, const sl_splat *splat, const doubl
         double axis[3] = {0, 0, 0};
         double once[3];
         double twice[3];
-        axis[i] = exp(splat->log_scale[i]);
+        axis[i] = expf(splat->log_scale[i]);
         sl_cross(vector, axis, once);
         sl_cross(vector, once, twice);
         sl_add_scaled(axis, 2 * splat->rotation[0], once, axis);

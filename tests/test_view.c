@@ -181,7 +181,9 @@ TEST(each_gesture_moves_the_camera_its_way_and_run_replays_it) {
     assert_true(shows(window, test_read_png("replayed.png")));
 
     /* From outside, the frozen frustum is drawn, and what it does not hold is gone. */
-    test_window_do(window, "key x " DRAG("1", "500 190"));
+    test_window_do(window, "key f x");
+    EVENTUALLY(count_colour(window, 0xffc24d) > 0);
+    test_window_do(window, DRAG("1", "500 190"));
     EVENTUALLY(count_colour(window, 0) > 100000);
     test_window_do(window, "key x");
     EVENTUALLY(count_colour(window, 0) < 1000);
@@ -235,9 +237,12 @@ TEST(variants_share_a_camera_and_keys_change_the_one_under_the_pointer) {
     test_window_do(window, "key Tab Tab");
     EVENTUALLY(shows(window, rich) && count_other(window, poor, 300) == 0);
 
-    test_window_do(window, "key 1 3 4");
-    EVENTUALLY(has_said("rich: eviction distance-weighted") && has_said("rich: culling ") &&
-               has_said("rich: sorting "));
+    /* These lead to the GPU's culler and sorter, and to the raster after the variant's own. */
+    test_window_do(window, "key 1 3 4 4 5");
+    EVENTUALLY(has_said("rich: eviction distance-weighted") &&
+               has_said("rich: culling gpu-compute") && has_said("rich: sorting gpu-radix") &&
+               has_said("rich: raster gl-tiles"));
+    EVENTUALLY(count_other(window, rich, 0) < 300);
     test_window_do(window, "mousemove --window $W 500 100 key 2 6");
     EVENTUALLY(has_said("poor: prefetch none") &&
                has_said("no other plugin for this scene than \"synthetic\""));

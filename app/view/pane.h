@@ -17,13 +17,12 @@ typedef struct sl_pane {
     sl_session *session;
 
     sl_frame_report report; /* of the last frame; its events are gone */
-    bool has_failed;
     sl_frame_report
         awaited[2]; /* the oldest and the latest frame whose figures are still to come */
     uint32_t awaited_count;
+    uint32_t splats;                           /* in the latest frame drawn */
     double stage_ms[SL_STAGE_COUNT], overdraw; /* the latest that were measured */
-    uint32_t splats;
-    sl_event evictions[SL_KEPT_EVICTIONS]; /* rings */
+    sl_event evictions[SL_KEPT_EVICTIONS];     /* rings */
     sl_drop drops[SL_KEPT_DROPS];
     uint64_t eviction_count, drop_count;
 
@@ -31,6 +30,7 @@ typedef struct sl_pane {
     GLuint texture;     /* with its picture, or 0 before the first */
     sl_picture picture; /* its size and, for a raster without a texture, its pixels, */
     GLuint copy;        /* which are copied here */
+    bool has_failed;    /* its last frame */
 } sl_pane;
 
 /* Opens `source` with a variant's config, or one made from that. Close it after a

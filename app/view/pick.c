@@ -25,8 +25,8 @@ bool sl_pane_pick(const sl_pane *pane, const double px[2], double point[3]) {
         }
         sl_slot_splat(list.pool, list.slots[i], &splat);
         const float *scale = splat.log_scale;
-        const double sigma_px = px_per_unit * exp(sl_clamp(scale[2], fminf(scale[0], scale[1]),
-                                                           fmaxf(scale[0], scale[1])));
+        const double sigma_px = px_per_unit * expf(sl_clamp(scale[2], fminf(scale[0], scale[1]),
+                                                            fmaxf(scale[0], scale[1])));
         clear *= 1 - fmin(splat.opacity * exp(-off_px * off_px / (2 * sigma_px * sigma_px + 1)), 1);
         if (clear < 0.5) {
             for (uint32_t axis = 0; axis < 3; axis++) {

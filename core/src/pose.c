@@ -30,8 +30,9 @@ static sl_camera pad(const sl_view *view, double turn_rad, double move) {
     sl_camera camera = view->camera;
     double tangents[2];
     for (uint32_t i = 0; i < 2; i++) {
-        tangents[i] = fmax(tan(fmin(atan(view->tan_half_fov[i]) + turn_rad, WIDEST_HALF_ANGLE)),
-                           view->tan_half_fov[i]);
+        tangents[i] =
+            fmax(tan(fmin(atan((double)view->tan_half_fov[i]) + turn_rad, WIDEST_HALF_ANGLE)),
+                 view->tan_half_fov[i]);
     }
     const double focal_px =
         fmin(view->focal_px, (SL_MAX_PICTURE_SIDE - 1) / (2 * fmax(tangents[0], tangents[1])));
@@ -42,7 +43,7 @@ static sl_camera pad(const sl_view *view, double turn_rad, double move) {
     const double back = move / sin(atan(fmin(tangents[0], tangents[1])));
     const double forward[3] = {view->forward[0], view->forward[1], view->forward[2]};
     sl_add_scaled(camera.eye, -back, forward, camera.eye);
-    const double corner = hypot(view->tan_half_fov[0], view->tan_half_fov[1]);
+    const double corner = hypotf(view->tan_half_fov[0], view->tan_half_fov[1]);
     camera.far = camera.far * (1 + corner * sin(turn_rad)) + back + move;
     return camera;
 }
@@ -56,7 +57,7 @@ bool sl_pose_make(const sl_frame *frame, const sl_scene *scene, const sl_job_set
     pose->seen = pose->padded = pose->view;
     pose->size = (float)scene_size(scene, &pose->view);
     pose->move = jobs->async ? (float)jobs->move_share * pose->size : 0;
-    const double narrower = atan(fmin(pose->view.tan_half_fov[0], pose->view.tan_half_fov[1]));
+    const double narrower = atanf(fminf(pose->view.tan_half_fov[0], pose->view.tan_half_fov[1]));
     pose->turn_rad = jobs->async ? (float)fmin(jobs->turn_rad, WIDEST_MARGIN * narrower) : 0;
     if (frame->observer) {
         /* It is there to see the true frustum. */
@@ -95,7 +96,7 @@ static double share_inside(const sl_view *outer, const sl_view *view, uint32_t s
 }
 
 static double distance(const float a[3], const float b[3]) {
-    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+    return hypotf(hypotf(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
 }
 
 bool sl_pose_serves(const sl_pose *then, const sl_pose *now, uint32_t voided_by) {
@@ -105,7 +106,7 @@ bool sl_pose_serves(const sl_pose *then, const sl_pose *now, uint32_t voided_by)
         (share_inside(&then->padded, &now->view, 2, camera->near) == 1 &&
          share_inside(&then->padded, &now->view, 2, fmin(camera->far, HORIZON)) == 1);
     const bool turned =
-        distance(then->seen.forward, now->seen.forward) > 2 * sin(then->turn_rad / 2);
+        distance(then->seen.forward, now->seen.forward) > 2 * sinf(then->turn_rad / 2);
     const bool moved = distance(then->seen.eye, now->seen.eye) > then->move;
     return inside && !(voided_by & ((moved ? SL_TRANSLATION : 0) | (turned ? SL_ROTATION : 0)));
 }
