@@ -1,8 +1,11 @@
 add_library(sl_formats STATIC
   bundle.c detect.c dot_splat.c io_queue.c ply.c ply_header.c reader.c sog.c streamed_sog.c
   streamed_tiles.c survey.c
+  spz.c transform.c gltf/document.c gltf/gltf.c gltf/primitive.c
   lod/blob.c lod/buckets.c lod/merge.c lod/pack.c lod/points.c lod/tree.c
   loom/cache.c loom/draft.c loom/loom.c loom/packed_scene.c
   museum/layout.c museum/paint.c museum/sample.c museum/shapes.c)
 target_link_libraries(sl_formats PUBLIC sl_base Threads::Threads
                                  PRIVATE sl_cglm PkgConfig::WEBP PkgConfig::XXHASH PkgConfig::ZIP)
+target_link_libraries(sl_formats PRIVATE PkgConfig::BASE64 PkgConfig::DEFLATE PkgConfig::ZLIB
+                                         PkgConfig::ZSTD)

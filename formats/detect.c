@@ -1,13 +1,10 @@
 /* Which reader a file needs: by its signature where the format has one, and else by its name. */
+#include "formats/gltf/gltf.h"
 #include "formats/loom/loom.h"
-#include "formats/reader.h"
+#include "formats/unpack.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool starts_with(sl_bytes file, const char *signature) {
-    return file.size >= strlen(signature) && memcmp(file.data, signature, strlen(signature)) == 0;
-}
 
 void sl_scene_file(const char *source, char path[PATH_MAX]) {
     static const char *const names[] = {"lod-meta.json", "meta.json"};
@@ -21,23 +18,30 @@ void sl_scene_file(const char *source, char path[PATH_MAX]) {
 }
 
 static sl_format format_of(const char *path, sl_bytes file) {
-    if (starts_with(file, SL_LOOM_MAGIC)) {
+    if (sl_bytes_start_with(file, SL_LOOM_MAGIC)) {
         return SL_FORMAT_LOOM;
     }
-    if (starts_with(file, "ply\n") || starts_with(file, "ply\r\n")) {
+    if (sl_bytes_start_with(file, "ply\n") || sl_bytes_start_with(file, "ply\r\n")) {
         return SL_FORMAT_PLY;
     }
-    if (starts_with(file, "version https://git-lfs")) {
+    if (sl_bytes_start_with(file, "version https://git-lfs")) {
         return SL_FORMAT_LFS_POINTER;
     }
     if (sl_text_ends_with(path, ".splat")) {
         return SL_FORMAT_DOT_SPLAT;
     }
+    if (sl_bytes_start_with(file, "NGSP") || sl_bytes_start_with(file, "\x1f\x8b")) {
+        return SL_FORMAT_SPZ;
+    }
+    if (sl_bytes_start_with(file, "glTF") || sl_text_ends_with(path, ".gltf")) {
+        return SL_FORMAT_GLTF;
+    }
     if (sl_text_ends_with(path, ".json") && memmem(file.data, file.size, "\"lodLevels\"", 11)) {
         return SL_FORMAT_STREAMED_SOG;
     }
-    return starts_with(file, "PK\3\4") || sl_text_ends_with(path, ".json") ? SL_FORMAT_SOG
-                                                                           : SL_FORMAT_UNKNOWN;
+    return sl_bytes_start_with(file, "PK\3\4") || sl_text_ends_with(path, ".json")
+               ? SL_FORMAT_SOG
+               : SL_FORMAT_UNKNOWN;
 }
 
 sl_format sl_detect(const char *source) {
@@ -59,6 +63,10 @@ static bool read_mapped(const char *path, sl_bytes file, sl_sink *sink, sl_error
         return sl_read_ply(file, sink, error);
     case SL_FORMAT_DOT_SPLAT:
         return sl_read_dot_splat(file, sink, error);
+    case SL_FORMAT_SPZ:
+        return sl_read_spz(file, sink, error);
+    case SL_FORMAT_GLTF:
+        return sl_read_gltf(file, &(sl_bundle){sink->host, path}, NULL, sink, error);
     case SL_FORMAT_SOG:
         return sl_read_sog(path, sink, error);
     case SL_FORMAT_STREAMED_SOG:

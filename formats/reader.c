@@ -5,9 +5,14 @@
 enum { TASK_SPLATS = 4096 };
 
 bool sl_sink_begin(sl_sink *sink, const sl_scene_info *header, sl_error *error) {
+    sl_scene_info kept = *header;
+    kept.sh_degree = sl_sh_kept(header->sh_degree);
+    if (kept.sh_degree < header->sh_degree) {
+        sink->host->log(sink->host, "spherical harmonics above degree 3 are left out");
+    }
     sink->total = header->splats;
     return sink->total <= SL_MAX_SOURCE_SPLATS
-               ? sink->begin(sink, header, error)
+               ? sink->begin(sink, &kept, error)
                : SL_FAIL(error, "has %" PRIu64 " splats, more than the limit of %u", sink->total,
                          SL_MAX_SOURCE_SPLATS);
 }

@@ -29,6 +29,11 @@ struct sl_sink {
 
 typedef bool (*sl_reader)(const char *source, sl_sink *sink, sl_error *error);
 
+static inline uint32_t sl_sh_kept(uint32_t stored_degree) {
+    return stored_degree < SL_MAX_SH_DEGREE ? stored_degree : SL_MAX_SH_DEGREE;
+}
+
+/* The header may have the SH degree that the file stores: it is cut, with a notice. */
 bool sl_sink_begin(sl_sink *sink, const sl_scene_info *header, sl_error *error);
 
 /* Decodes splats first..first+count-1 of a reader's own numbering. Must be thread-safe. */
@@ -44,6 +49,8 @@ typedef enum sl_format {
     SL_FORMAT_LFS_POINTER,
     SL_FORMAT_PLY,
     SL_FORMAT_DOT_SPLAT,
+    SL_FORMAT_SPZ,
+    SL_FORMAT_GLTF,
     SL_FORMAT_SOG,
     SL_FORMAT_STREAMED_SOG,
     SL_FORMAT_LOOM
@@ -59,6 +66,7 @@ bool sl_read_file(const char *source, sl_sink *sink, sl_error *error);
 bool sl_read_loom(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_ply(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_dot_splat(sl_bytes file, sl_sink *sink, sl_error *error);
+bool sl_read_spz(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_streamed_sog(const char *path, sl_sink *sink, sl_error *error);
 
