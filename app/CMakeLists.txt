@@ -1,6 +1,6 @@
 add_library(sl_app STATIC
   audit.c camera_path.c chart.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
-  quality.c report.c results.c runner.c settings.c setup.c summary.c trace.c)
+  poses.c quality.c report.c results.c runner.c settings.c setup.c summary.c trace.c)
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG resolv)
 sl_embed(sl_app ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
 

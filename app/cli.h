@@ -45,8 +45,9 @@ extern const sl_command sl_run_command, sl_view_command, sl_render_command, sl_i
     { "set", "KEY=VALUE", "change a setting: a dotted key, and a JSON value or bare string" }
 
 #define SL_SCENE_HELP                                                                              \
-    "SCENE is a binary PLY, a .splat, a SOG (.sog, meta.json or their folder), a streamed SOG\n"   \
-    "(lod-meta.json), a .loom, or synthetic:museum[?splats=N&seed=N].\n"
+    "SCENE is a PLY (plain or compressed), .spz, .sog or meta.json, lod-meta.json (streamed\n"     \
+    "SOG), .gltf, .glb, .splat, .ksplat or .loom; a folder that holds one of them; or\n"           \
+    "synthetic:museum[?splats=N&seed=N].\n"
 
 /* Prints and deletes `json`, which is NULL if memory ran out. */
 bool sl_print_json(cJSON *json, sl_error *error);

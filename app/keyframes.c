@@ -67,7 +67,8 @@ static bool read_path(sl_camera_path *path, const cJSON *json, sl_error *error) 
 
 bool sl_keyframes_load(sl_camera_path *path, const char *file, sl_error *error) {
     cJSON *json = sl_json_load(file, error);
-    const bool ok = json && read_path(path, json, error);
+    const bool ok =
+        json && (sl_poses_recognise(json) ? sl_poses_read : read_path)(path, json, error);
     cJSON_Delete(json);
     return ok;
 }
@@ -106,10 +107,15 @@ void sl_keyframes_pose(const sl_camera_path *path, double progress, sl_camera *c
     const sl_keyframe *to = from < last ? from + 1 : from;
     const double part = from < last ? (time_s - from->time_s) / (to->time_s - from->time_s) : 0;
     double forward[3];
+    double up[3];
     for (uint32_t i = 0; i < 3; i++) {
+        up[i] = from->up[i] + part * (to->up[i] - from->up[i]);
         camera->eye[i] = from->eye[i] + part * (to->eye[i] - from->eye[i]);
         camera->target[i] = from->target[i] + part * (to->target[i] - from->target[i]);
         forward[i] = camera->target[i] - camera->eye[i];
+    }
+    if (sl_normalize(up) > 0) {
+        memcpy(camera->up, up, sizeof up);
     }
     /* Half way through an about-turn, the target passes through the eye. */
     if (sl_normalize(forward) == 0) {

@@ -92,6 +92,17 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
         return SL_REFUSE(error, "camera.up: found %s, but it must be a direction such as [0, 0, 1]",
                          sl_json_quote(up).text);
     }
+    for (uint32_t i = 0; up && i < setup->path.keyframe_count; i++) {
+        memset(setup->path.keyframes[i].up, 0, sizeof lens->up);
+    }
+    if (setup->path.fov_deg > 0 && !sl_json_get(camera, "fov")) {
+        lens->fov_deg =
+            fmin(fmax(setup->path.fov_deg, camera_params[FOV].min), camera_params[FOV].max);
+        if (!sl_json_put(sl_json_get(setup->resolved, "camera"), "fov",
+                         cJSON_CreateNumber(lens->fov_deg))) {
+            return SL_NO_MEMORY(error);
+        }
+    }
     setup->frames = (uint32_t)values[FRAMES].integer;
     setup->frame_step_s = 1 / values[FPS].number;
     return !setup->path.keyframes ||

@@ -1,7 +1,8 @@
 add_library(sl_formats STATIC
-  bundle.c detect.c dot_splat.c io_queue.c ply.c ply_header.c reader.c sog.c streamed_sog.c
+  bundle.c detect.c dot_splat.c io_queue.c reader.c sog.c streamed_sog.c
   streamed_tiles.c survey.c
-  spz.c transform.c gltf/document.c gltf/gltf.c gltf/primitive.c
+  ksplat.c recognise.c spz.c transform.c gltf/document.c gltf/gltf.c gltf/primitive.c
+  ply/body.c ply/compressed.c ply/header.c ply/plain.c
   lod/blob.c lod/buckets.c lod/merge.c lod/pack.c lod/points.c lod/tree.c
   loom/cache.c loom/draft.c loom/loom.c loom/packed_scene.c
   museum/layout.c museum/paint.c museum/sample.c museum/shapes.c)

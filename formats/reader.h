@@ -49,6 +49,7 @@ typedef enum sl_format {
     SL_FORMAT_LFS_POINTER,
     SL_FORMAT_PLY,
     SL_FORMAT_DOT_SPLAT,
+    SL_FORMAT_KSPLAT,
     SL_FORMAT_SPZ,
     SL_FORMAT_GLTF,
     SL_FORMAT_SOG,
@@ -56,7 +57,9 @@ typedef enum sl_format {
     SL_FORMAT_LOOM
 } sl_format;
 
-/* The source itself, or the JSON of the SOG in it if it is such a folder. */
+#define SL_FORMAT_NAMES "PLY, SPZ, SOG, streamed SOG, glTF, GLB, .splat, .ksplat and .loom"
+
+/* The source itself, or if it is a folder that holds one scene, that scene's file. */
 void sl_scene_file(const char *source, char path[PATH_MAX]);
 sl_format sl_detect(const char *source);
 
@@ -66,9 +69,13 @@ bool sl_read_file(const char *source, sl_sink *sink, sl_error *error);
 bool sl_read_loom(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_ply(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_dot_splat(sl_bytes file, sl_sink *sink, sl_error *error);
+bool sl_read_ksplat(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_spz(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_streamed_sog(const char *path, sl_sink *sink, sl_error *error);
+
+/* The format has no signature, but its header is mostly padding. */
+bool sl_is_ksplat(sl_bytes file);
 
 /* Whether a source is sl_read_synthetic's to read or to refuse. */
 bool sl_is_synthetic(const char *source);

@@ -1,5 +1,7 @@
 #include "formats/sog.h"
 
+#include "formats/unpack.h"
+
 #include <webp/decode.h>
 
 enum { PALETTE_COLUMNS = 64 };
@@ -9,7 +11,28 @@ bool sl_sog_is_antialiased(const cJSON *meta) {
     return model && strcmp(model, "antialiased") == 0;
 }
 
-static bool read_codebook(const sl_sog *sog, const char *key, float book[256], sl_error *error) {
+/* Version 1 has even steps over a range for each channel, or over one for all. */
+static bool read_range(const sl_sog *sog, const char *key, uint32_t channel, float book[256],
+                       sl_error *error) {
+    double ends[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        const cJSON *item = sl_json_get(sl_json_get(sog->meta, key), i ? "maxs" : "mins");
+        ends[i] = cJSON_GetNumberValue(cJSON_IsArray(item) ? cJSON_GetArrayItem(item, (int)channel)
+                                                           : item);
+    }
+    for (uint32_t i = 0; i < 256; i++) {
+        book[i] = (float)(ends[0] + (ends[1] - ends[0]) * i / 255);
+    }
+    return isfinite(ends[1] - ends[0]) ||
+           SL_FAIL(error, "%s.mins and maxs must have a number for each channel", key);
+}
+
+/* What each byte of a channel stands for. */
+static bool read_codebook(const sl_sog *sog, const char *key, uint32_t channel, float book[256],
+                          sl_error *error) {
+    if (sog->version == 1) {
+        return read_range(sog, key, channel, book, error);
+    }
     const cJSON *array = sl_json_get(sl_json_get(sog->meta, key), "codebook");
     const int size = cJSON_IsArray(array) ? cJSON_GetArraySize(array) : 0;
     if (size < 1 || size > 256) {
@@ -43,7 +66,7 @@ static bool read_files(sl_sog *sog, const char *key, uint32_t count, sl_error *e
 
 /* Early writers give neither the bands nor the palette's size: the palette's image tells both. */
 static bool read_sh(sl_sog *sog, sl_error *error) {
-    if (!read_files(sog, "shN", 2, error) || !read_codebook(sog, "shN", sog->sh_book, error)) {
+    if (!read_files(sog, "shN", 2, error) || !read_codebook(sog, "shN", 0, sog->sh_book, error)) {
         return false;
     }
     sl_sog_image *palette = &sog->images[SL_SOG_CENTROIDS];
@@ -53,15 +76,32 @@ static bool read_sh(sl_sog *sog, sl_error *error) {
         return false;
     }
     (void)WebPGetInfo(palette->file.data, palette->file.size, &width, &height);
-    for (uint32_t degree = 1; degree <= SL_MAX_SH_DEGREE; degree++) {
+    for (uint32_t degree = 1; degree <= SL_MAX_SH_DEGREE + 1; degree++) {
         if ((uint32_t)width == PALETTE_COLUMNS * sl_sh_coefficients(degree)) {
-            sog->sh_degree = degree;
+            sog->stored_sh_degree = degree;
+            sog->sh_degree = sl_sh_kept(degree);
         }
     }
     sog->palette_count = PALETTE_COLUMNS * (uint32_t)height;
     const cJSON *bands = sl_json_get(sl_json_get(sog->meta, "shN"), "bands");
-    return (sog->sh_degree > 0 && (!bands || cJSON_GetNumberValue(bands) == sog->sh_degree)) ||
+    return (sog->sh_degree > 0 &&
+            (!bands || cJSON_GetNumberValue(bands) == sog->stored_sh_degree)) ||
            SL_FAIL(error, "%s: is not a WebP image as wide as shN.bands needs", palette->name);
+}
+
+/* The opacity byte is a logit in version 1, linear in 2, and a square root in 3. */
+static bool read_books(sl_sog *sog, sl_error *error) {
+    bool ok = sog->version > 1 || read_range(sog, "sh0", 3, sog->opacity_book, error);
+    for (uint32_t k = 0; ok && k < 3; k++) {
+        ok = read_codebook(sog, "scales", k, sog->scale_books[k], error) &&
+             read_codebook(sog, "sh0", k, sog->colour_books[k], error);
+    }
+    for (uint32_t i = 0; i < 256; i++) {
+        sog->opacity_book[i] = sog->version == 1   ? sl_sigmoid(sog->opacity_book[i])
+                               : sog->version == 2 ? (float)i / 255
+                                                   : (float)(i * i) / (204 * 204);
+    }
+    return ok;
 }
 
 static bool read_meta(sl_sog *sog, sl_error *error) {
@@ -70,11 +110,14 @@ static bool read_meta(sl_sog *sog, sl_error *error) {
     if (!means) {
         return SL_FAIL(error, "is JSON, but not a SOG's meta.json or lod-meta.json");
     }
-    if (cJSON_GetNumberValue(version) != 2) {
-        return SL_FAIL(error, "is SOG version %s, and only version 2 can be read",
-                       version ? sl_json_quote(version).text : "1");
+    sog->version = 1;
+    if (version && (!sl_json_index(version, 3, &sog->version) || sog->version == 0)) {
+        return SL_FAIL(error, "is SOG version %s, and only versions 1 to 3 can be read",
+                       sl_json_quote(version).text);
     }
-    if (!sl_json_index(sl_json_get(sog->meta, "count"), SL_SOG_MAX_SPLATS, &sog->count) ||
+    const cJSON *count = sog->version == 1 ? cJSON_GetArrayItem(sl_json_get(means, "shape"), 0)
+                                           : sl_json_get(sog->meta, "count");
+    if (!sl_json_index(count, SL_SOG_MAX_SPLATS, &sog->count) ||
         !sl_json_numbers(sl_json_get(means, "mins"), 3, sog->mins) ||
         !sl_json_numbers(sl_json_get(means, "maxs"), 3, sog->maxs)) {
         return SL_FAIL(error, "count, means.mins or means.maxs is missing or out of range");
@@ -82,8 +125,7 @@ static bool read_meta(sl_sog *sog, sl_error *error) {
     sog->antialiased = sl_sog_is_antialiased(sog->meta);
     return read_files(sog, "means", 2, error) && read_files(sog, "scales", 1, error) &&
            read_files(sog, "quats", 1, error) && read_files(sog, "sh0", 1, error) &&
-           read_codebook(sog, "scales", sog->scale_book, error) &&
-           read_codebook(sog, "sh0", sog->colour_book, error) &&
+           read_books(sog, error) &&
            (!cJSON_IsObject(sl_json_get(sog->meta, "shN")) || read_sh(sog, error));
 }
 
@@ -127,10 +169,11 @@ static float position(const sl_sog *sog, uint32_t axis, uint32_t value) {
 
 sl_bounds sl_sog_bounds(const sl_sog *sog) {
     const float limit = (float)SL_MAX_COORDINATE;
-    sl_splat largest = {
-        .log_scale = {-INFINITY, -INFINITY, -INFINITY}, .rotation = {1}, .opacity = 1};
-    for (uint32_t i = 0; i < 256; i++) {
-        largest.log_scale[0] = fmaxf(largest.log_scale[0], sog->scale_book[i]);
+    sl_splat largest = {.log_scale = {-INFINITY, -INFINITY, -INFINITY},
+                        .rotation = {1},
+                        .opacity = fmaxf(sog->opacity_book[255], 1)};
+    for (uint32_t i = 0; i < 3 * 256; i++) {
+        largest.log_scale[0] = fmaxf(largest.log_scale[0], sog->scale_books[i % 3][i / 3]);
     }
     sl_packed_splat packed;
     sl_splat_pack(&largest, 0, &packed);
@@ -144,7 +187,8 @@ sl_bounds sl_sog_bounds(const sl_sog *sog) {
 
 uint64_t sl_sog_decoded_bytes(const sl_sog *sog) {
     const uint64_t splat_images = sog->image_count - (sog->sh_degree > 0);
-    const uint64_t palette = (uint64_t)sog->palette_count * sl_sh_coefficients(sog->sh_degree);
+    const uint64_t palette =
+        (uint64_t)sog->palette_count * sl_sh_coefficients(sog->stored_sh_degree);
     return 4 * (splat_images * sog->count + palette) + 3 * sizeof *sog->positions;
 }
 
@@ -206,28 +250,39 @@ static const uint8_t *pixel(const sl_sog *sog, uint32_t image, uint64_t index) {
 }
 
 /* A reserved mode leaves a zero rotation, which has the splat skipped. */
-static void decode_rotation(const uint8_t *packed, float wxyz[4]) {
-    const uint32_t left_out = packed[3] & 3;
-    const float valid = packed[3] >= 252 ? 1 : 0;
-    float rest = 1;
+static void decode_smallest_three(const uint8_t *packed, float wxyz[4]) {
+    float parts[3];
     for (uint32_t k = 0; k < 3; k++) {
-        const float part = ((float)packed[k] / 255 - 0.5F) * 1.41421356F;
-        wxyz[k + (k >= left_out)] = part * valid;
-        rest -= part * part;
+        parts[k] = ((float)packed[k] / 255 - 0.5F) * 1.41421356F;
     }
-    wxyz[left_out] = sqrtf(sl_clamp(rest, 0, 1)) * valid;
+    sl_quaternion_complete(parts, packed[3] & 3, wxyz);
+    if (packed[3] < 252) {
+        memset(wxyz, 0, 4 * sizeof *wxyz);
+    }
+}
+
+/* Version 3 stores the axis, with a length of 127 for a half turn. */
+static void decode_exponential_map(const uint8_t *packed, float wxyz[4]) {
+    const float axis[3] = {(float)packed[0] - 128, (float)packed[1] - 128, (float)packed[2] - 128};
+    const float length = sqrtf(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
+    const float half_angle = length * (float)(M_PI_2 / 127);
+    const float factor = sinf(half_angle) / (length > 0 ? length : 1);
+    wxyz[0] = cosf(half_angle);
+    for (uint32_t k = 0; k < 3; k++) {
+        wxyz[k + 1] = axis[k] * factor;
+    }
 }
 
 static void decode_sh(const sl_sog *sog, uint64_t index, sl_splat *splat) {
-    const uint8_t *bytes = pixel(sog, SL_SOG_LABELS, index);
-    const uint64_t label = bytes[0] | (uint32_t)bytes[1] << 8;
-    const uint32_t coefficients = sl_sh_coefficients(sog->sh_degree);
+    const uint64_t label =
+        sl_u32_at(pixel(sog, SL_SOG_LABELS, index)) & (sog->version == 3 ? 0xffffff : 0xffff);
     if (label >= sog->palette_count) {
         splat->sh[0] = NAN;
         return;
     }
-    const uint8_t *entry = pixel(sog, SL_SOG_CENTROIDS, label * coefficients);
-    for (uint32_t c = 0; c < coefficients; c++) {
+    const uint8_t *entry =
+        pixel(sog, SL_SOG_CENTROIDS, label * sl_sh_coefficients(sog->stored_sh_degree));
+    for (uint32_t c = 0; c < sl_sh_coefficients(sog->sh_degree); c++) {
         for (uint32_t k = 0; k < 3; k++) {
             splat->sh[3 * c + k] = sog->sh_book[entry[4 * c + k]];
         }
@@ -250,11 +305,15 @@ void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat
         const uint8_t *scales = pixel(sog, SL_SOG_SCALES, index);
         const uint8_t *colour = pixel(sog, SL_SOG_SH0, index);
         for (uint32_t k = 0; k < 3; k++) {
-            splat->log_scale[k] = sog->scale_book[scales[k]];
-            splat->colour[k] = 0.5F + SL_SH_C0 * sog->colour_book[colour[k]];
+            splat->log_scale[k] = sog->scale_books[k][scales[k]];
+            splat->colour[k] = 0.5F + SL_SH_C0 * sog->colour_books[k][colour[k]];
         }
-        splat->opacity = (float)colour[3] / 255;
-        decode_rotation(pixel(sog, SL_SOG_QUATS, index), splat->rotation);
+        splat->opacity = sog->opacity_book[colour[3]];
+        if (sog->version == 3) {
+            decode_exponential_map(pixel(sog, SL_SOG_QUATS, index), splat->rotation);
+        } else {
+            decode_smallest_three(pixel(sog, SL_SOG_QUATS, index), splat->rotation);
+        }
         memset(splat->sh, 0, sizeof splat->sh);
         if (sog->sh_degree > 0) {
             decode_sh(sog, index, splat);
@@ -267,7 +326,7 @@ bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error) {
     bool ok = sl_sog_open(&sog, sink->host, path, error) && sl_sog_load(&sog, false, error);
     const sl_scene_info header = {.format = "sog",
                                   .splats = sog.count,
-                                  .sh_degree = sog.sh_degree,
+                                  .sh_degree = sog.stored_sh_degree,
                                   .antialiased = sog.antialiased};
     ok = ok && sl_sink_begin(sink, &header, error) &&
          sl_sink_fill(sink, 0, sl_sog_decode, &sog, sog.count, error);

@@ -1,4 +1,4 @@
-/* One SOG version 2 image set, as specified in PlayCanvas's user manual. */
+/* One SOG image set of version 1, 2 or 3, as specified in PlayCanvas's user manual. */
 #ifndef SL_FORMATS_SOG_H
 #define SL_FORMATS_SOG_H
 
@@ -30,11 +30,12 @@ typedef struct sl_sog_image {
 typedef struct sl_sog {
     sl_bundle bundle;
     cJSON *meta;
-    uint32_t count, sh_degree, palette_count;
+    uint32_t version, count, palette_count;
+    uint32_t sh_degree, stored_sh_degree;
     bool antialiased;
     uint64_t source_bytes;
     double mins[3], maxs[3];
-    float scale_book[256], colour_book[256], sh_book[256];
+    float scale_books[3][256], colour_books[3][256], opacity_book[256], sh_book[256];
     uint32_t image_count;
     sl_sog_image images[SL_SOG_IMAGES];
     float (*positions)[65536]; /* by axis and 16-bit value; set by sl_sog_load */

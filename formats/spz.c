@@ -251,7 +251,10 @@ bool sl_read_spz(sl_bytes file, sl_sink *sink, sl_error *error) {
     if (!sl_spz_open(&spz, file, error)) {
         return false;
     }
+    /* Niantic's apps wrote the early versions, with +y up as specified. Later ones mostly come from
+     * converters that keep the trainer's axes. */
     const sl_scene_info header = {.format = "spz",
+                                  .up = {0, spz.version < 3, 0},
                                   .splats = spz.count,
                                   .sh_degree = spz.sh_degree,
                                   .antialiased = spz.antialiased};

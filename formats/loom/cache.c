@@ -22,7 +22,7 @@ enum { NAME_DIGITS = 16, MAX_NESTING = 2 };
 
 static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp);
 
-/* A SOG's JSON names the files that hold its splats. */
+/* The JSON of a SOG or a glTF names the files that hold its splats. */
 static uint64_t stamp_named(const cJSON *item, const char *beside, uint32_t nesting,
                             uint64_t stamp) {
     char *path = cJSON_IsString(item) && *item->valuestring
@@ -46,7 +46,8 @@ static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp) {
                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     stamp = XXH3_64bits_withSeed(facts, sizeof facts, stamp);
     sl_error ignored;
-    cJSON *json = nesting < MAX_NESTING && sl_text_ends_with(path, ".json")
+    cJSON *json = nesting < MAX_NESTING &&
+                          (sl_text_ends_with(path, ".json") || sl_text_ends_with(path, ".gltf"))
                       ? sl_json_load(path, &ignored)
                       : NULL;
     stamp = json ? stamp_named(json, path, nesting, stamp) : stamp;

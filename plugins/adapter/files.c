@@ -17,7 +17,7 @@ static const sl_adapter vtable = SL_PACKED_ADAPTER(claim);
 const sl_plugin sl_plugin_descriptor = {
     SL_PLUGIN(SL_ADAPTER, vtable),
     .name = "files",
-    .summary = "Binary PLY, .splat and SOG 2. It builds their levels of detail when it opens them.",
+    .summary = "PLY, SPZ, SOG, glTF, .splat and .ksplat. It builds their levels of detail.",
     .params = sl_packed_params,
     .create = create,
     .destroy = sl_packed_destroy,
