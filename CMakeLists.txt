@@ -3,6 +3,7 @@ project(splatloom VERSION 0.1.0 LANGUAGES C)
 
 option(SPLATLOOM_TESTS "Build the tests (needs cmocka)" OFF)
 option(SPLATLOOM_BENCH "Build the benchmark (needs Highway and a C++ compiler)" OFF)
+option(SPLATLOOM_FUZZ "With the tests, build the fuzzer (needs clang and libFuzzer)" OFF)
 option(SPLATLOOM_WERROR "Treat warnings as errors" OFF)
 set(SPLATLOOM_SANITIZE "" CACHE STRING "A list for -fsanitize, such as address,undefined")
 

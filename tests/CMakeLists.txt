@@ -33,8 +33,8 @@ endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
 foreach(name async audit bad_input camera_path combinations culling formats frames gl_device gl_es
-             gl_kernels gl_rasters levels lists loom page pipeline points raster real_scenes
-             residency run scenario simulation sog sorting tiles view)
+             gl_kernels gl_rasters levels lists loom out_of_memory page pipeline points raster
+             readers real_scenes residency run scenario simulation sog sorting tiles view)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -43,7 +43,6 @@ foreach(name async audit bad_input camera_path combinations culling formats fram
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
     ENVIRONMENT MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/shader-cache)
 endforeach()
-target_link_libraries(test_sog PRIVATE PkgConfig::WEBP PkgConfig::ZIP)
 target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
 foreach(name frames gl_device gl_es)
   target_link_libraries(test_${name} PRIVATE sl_gl_spy)
@@ -54,3 +53,21 @@ target_link_libraries(test_view PRIVATE PkgConfig::X11)
 # arm/ is a project of its own. This gives scripts/lint the flags for its source.
 add_library(sl_arm_test OBJECT EXCLUDE_FROM_ALL arm/test_kernels.c)
 target_link_libraries(sl_arm_test PRIVATE sl_test)
+
+add_library(sl_samples STATIC samples/gltf.c samples/ply.c samples/records.c samples/samples.c
+                              samples/sog.c fuzz/targets.c)
+target_link_libraries(sl_samples PUBLIC sl_test PRIVATE PkgConfig::BASE64 PkgConfig::DEFLATE
+                      PkgConfig::WEBP PkgConfig::XXHASH PkgConfig::ZIP PkgConfig::ZSTD)
+foreach(name camera_path out_of_memory readers sog)
+  target_link_libraries(test_${name} PRIVATE sl_samples)
+endforeach()
+
+# Without SPLATLOOM_FUZZ it is only compiled, so that it stays in step.
+add_library(sl_fuzz_main OBJECT fuzz/main.c)
+target_link_libraries(sl_fuzz_main PUBLIC sl_samples)
+if(SPLATLOOM_FUZZ)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE sl_fuzz_main)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzz sl_plugins)
+endif()

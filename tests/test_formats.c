@@ -119,7 +119,11 @@ TEST(other_files_get_a_message_that_says_what_they_are) {
         {START "18446744073709551615\nproperty float x\nend_header\n", "cut off"},
         {START "-1\nproperty float x\nend_header\n", "the count \"-1\""},
         {START "0\nproperty uint packed_position\nend_header\n", "compressed PLY"},
-        {"ply\nformat ascii 1.0\nend_header\n", "only binary PLY"},
+        {"ply\nformat ascii 1.0\nend_header\n", "no vertices"},
+        {"ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nelement face "
+         "1\nend_header\n1\n",
+         "is a mesh, not Gaussian splats: its vertices lack y, z, scale_0"},
+        {START "0\nproperty half x\nend_header\n", "property x has a type"},
         {"version https://git-lfs.github.com/spec/v1\n", "Git LFS"},
         {"<html>404</html>", "none of the formats"}};
     for (uint32_t i = 0; i < COUNT(cases); i++) {

@@ -1,20 +1,10 @@
 /* SOG files made here from the specification, each of two splats in a 2x2 image. */
-#include "tests/support/splats.h"
+#include "tests/samples/samples.h"
 
 #include <sys/stat.h>
-#include <webp/encode.h>
-#include <zip.h>
 
 static const char *const names[] = {"meta.json", "l.webp", "u.webp",       "s.webp",
                                     "q.webp",    "c.webp", "palette.webp", "labels.webp"};
-
-static void write_image(const char *folder, const char *name, const uint8_t *rgba, int width,
-                        int height) {
-    uint8_t *webp;
-    const size_t size = WebPEncodeLosslessRGBA(rgba, width, height, 4 * width, &webp);
-    test_write(test_text("%s/%s", folder, name), webp, size);
-    WebPFree(webp);
-}
 
 /* Every codebook maps i to i / 100 - 1. */
 static void write_sog(const char *folder, bool with_sh, const char *members) {
@@ -25,15 +15,16 @@ static void write_sog(const char *folder, bool with_sh, const char *members) {
                                          {100, 150, 50, 51, 1, 1, 1, 255}};
     (void)mkdir(folder, 0777);
     for (uint32_t i = 0; i < COUNT(images); i++) {
-        write_image(folder, names[1 + i], images[i], 2, 2);
+        test_write_webp(test_text("%s/%s", folder, names[1 + i]), images[i], 2, 2);
     }
     uint8_t palette[2][192][4];
     memset(palette, 255, sizeof palette);
     for (uint32_t i = 0; i < 9; i++) {
         palette[1][3 + i / 3][i % 3] = (uint8_t)(110 + 10 * i);
     }
-    write_image(folder, names[6], &palette[0][0][0], 192, 2);
-    write_image(folder, names[7], (uint8_t[16]){65, 0, 0, 255, 0, 0, 0, 255}, 2, 2);
+    test_write_webp(test_text("%s/%s", folder, names[6]), &palette[0][0][0], 192, 2);
+    test_write_webp(test_text("%s/%s", folder, names[7]),
+                    (uint8_t[16]){65, 0, 0, 255, 0, 0, 0, 255}, 2, 2);
     const char *book = "-1";
     for (uint32_t i = 1; i < 256; i++) {
         book = test_text("%s,%g", book, i / 100.0 - 1);
@@ -50,15 +41,6 @@ static void write_sog(const char *folder, bool with_sh, const char *members) {
 }
 
 #define USUAL "'version': 2, 'count': 2"
-
-static void write_zip(const char *path, const char *folder, const char *prefix) {
-    zip_t *archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
-    for (uint32_t i = 0; i < COUNT(names); i++) {
-        zip_source_t *source = zip_source_file(archive, test_text("%s/%s", folder, names[i]), 0, 0);
-        assert_true(zip_file_add(archive, test_text("%s%s", prefix, names[i]), source, 0) >= 0);
-    }
-    assert_int_equal(zip_close(archive), 0);
-}
 
 static void check_first_splat(const sl_splat *splat, bool with_sh) {
     const double kept[3] = {M_SQRT1_2, -0.6 * M_SQRT1_2, 0.2 * M_SQRT1_2};
@@ -95,8 +77,8 @@ static void check_refused(const char *path, const char *message) {
 
 TEST(loose_and_zipped_give_the_specified_values) {
     write_sog("loose", true, USUAL ", 'model': 'antialiased'");
-    write_zip("flat.sog", "loose", "");
-    write_zip("by hand.zip", "loose", "scene/");
+    test_write_zip("flat.sog", "loose", "");
+    test_write_zip("by hand.zip", "loose", "scene/");
     const char *const paths[] = {"loose/meta.json", "loose", "flat.sog", "by hand.zip"};
     for (uint32_t i = 0; i < COUNT(paths); i++) {
         test_splats read;
@@ -234,7 +216,7 @@ TEST(bad_sogs_are_refused_with_the_cause) {
 
 TEST(cut_at_any_length_they_are_refused) {
     write_sog("cut", true, USUAL);
-    write_zip("cut.sog", "cut", "");
+    test_write_zip("cut.sog", "cut", "");
     const char *const cases[][2] = {
         {"cut.sog", "cut.sog"}, {"cut/s.webp", "cut"}, {"cut/palette.webp", "cut"}};
     for (uint32_t i = 0; i < COUNT(cases); i++) {
