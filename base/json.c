@@ -10,16 +10,19 @@
 static void refuse_at(const char *text, const char *place, const char *what, sl_error *error) {
     size_t line = 1;
     size_t column = 1;
-    for (const char *c = text; c < place; c++) {
+    const bool has_bom = place - text >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0;
+    for (const char *c = has_bom ? text + 3 : text; c < place; c++) {
         line += *c == '\n';
         column = *c == '\n' ? 1 : column + ((*c & 0xc0) != 0x80);
     }
     sl_error_set(error, SL_BAD_SETTINGS, "line %zu, column %zu: %s", line, column, what);
 }
 
-/* The first byte that is not UTF-8 text, or NULL. */
-static const char *find_non_text(const char *text, size_t size) {
+static bool check_text(const char *text, size_t size, sl_error *error) {
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    if ((intptr_t)decoder == -1) {
+        return SL_NO_MEMORY(error);
+    }
     char *in = (char *)text;
     size_t left = size;
     for (errno = E2BIG; left > 0 && errno == E2BIG;) {
@@ -29,7 +32,11 @@ static const char *find_non_text(const char *text, size_t size) {
         (void)iconv(decoder, &in, &left, &out, &room);
     }
     iconv_close(decoder);
-    return left > 0 ? in : memchr(text, 0, size);
+    const char *bad = left > 0 ? in : memchr(text, 0, size);
+    if (bad) {
+        refuse_at(text, bad, "not UTF-8 text; save the file as UTF-8", error);
+    }
+    return !bad;
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -62,17 +69,20 @@ static bool check_keys(const cJSON *item, sl_error *error) {
 }
 
 cJSON *sl_json_parse(const char *text, size_t size, sl_error *error) {
-    const char *end = find_non_text(text, size);
-    if (end) {
-        refuse_at(text, end, "not UTF-8 text; save the file as UTF-8", error);
+    if (!check_text(text, size, error)) {
         return NULL;
     }
-    end = text;
+    const char *end = text;
+    errno = 0; /* cJSON has no other way to tell bad syntax from a lack of memory */
     cJSON *json = cJSON_ParseWithLengthOpts(text, size, &end, false);
     while (json && end < text + size && strchr(" \t\r\n", *end)) {
         end++;
     }
-    if (!json) {
+    if (!json && errno == ENOMEM) {
+        (void)SL_NO_MEMORY(error);
+    } else if (!json && end < text + size && *end == '\\') {
+        refuse_at(text, end, "a backslash in a string must be doubled; paths may use /", error);
+    } else if (!json) {
         refuse_at(text, end,
                   size ? "not valid JSON; look for a missing or extra comma, quote or bracket, or "
                          "a comment"

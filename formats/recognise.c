@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool is_json_object(sl_bytes file) {
+static bool is_json(sl_bytes file) {
     size_t at = sl_bytes_start_with(file, "\xef\xbb\xbf") ? 3 : 0;
     while (at < file.size && file.data[at] && strchr(" \t\r\n", file.data[at])) {
         at++;
     }
-    return at < file.size && file.data[at] == '{';
+    return at < file.size && (file.data[at] == '{' || file.data[at] == '[');
 }
 
 static bool mentions(sl_bytes file, const char *text) {
@@ -56,7 +56,7 @@ sl_format sl_recognise(const char *name, sl_bytes file) {
     if (sl_text_ends_with(name, ".gltf")) {
         return SL_FORMAT_GLTF;
     }
-    const sl_format format = is_json_object(file) ? recognise_json(file) : SL_FORMAT_UNKNOWN;
+    const sl_format format = is_json(file) ? recognise_json(file) : SL_FORMAT_UNKNOWN;
     /* The reader of a damaged one can say where it is damaged. */
     return format == SL_FORMAT_UNKNOWN && sl_text_ends_with(name, "meta.json") ? SL_FORMAT_SOG
                                                                                : format;
@@ -75,7 +75,7 @@ bool sl_refuse_file(const char *name, sl_bytes file, sl_error *error) {
         }
     }
     return SL_FAIL(error, "is %sin none of the formats that can be read: " SL_FORMAT_NAMES,
-                   is_json_object(file) ? "JSON, but " : "");
+                   is_json(file) ? "JSON, but " : "");
 }
 
 static bool join(const char *folder, const char *name, char path[PATH_MAX]) {

@@ -50,6 +50,7 @@ TEST(bad_settings) {
         {"'sweep': {'camera.fov': [60, 600]}", 2, "sweep.camera.fov: found 600"},
         {"'variants': [{'raster': 'none'}, {'scene': 'gone.ply'}]", 1, "gone.ply: No such file"},
         {"\n  'budget': 1,\n", 2, "c.json: line 3, column"},
+        {"'a': 'C:\\Users'", 2, "a backslash in a string must be doubled"},
         {"'a': '\xe9'", 2, "not UTF-8"},
         {"'threads': 1} {", 2, "text after the end"},
     };
@@ -70,6 +71,7 @@ TEST(bad_command_lines) {
         {"splatloom plugin lst", 2, "plugin list"},
         {"splatloom run gone.json", 1, "gone.json: No such file"},
         {"echo {} >e.json; splatloom run e.json", 2, "e.json: scene: is missing"},
+        {"printf '\\357\\273\\277[1 2]' >e.json; splatloom run e.json", 2, "line 1, column 4:"},
         {"echo [] >e.json; splatloom run e.json", 2, "must be a JSON object"},
         {RUN " --sceen x", 2, "did you mean \"scene\"?"},
         {RUN " --scene", 2, "--scene needs a value"},

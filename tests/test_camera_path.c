@@ -1,6 +1,6 @@
-#include "app/camera_path.h"
+#include "app/setup.h"
 #include "base/vec3d.h"
-#include "tests/support/test.h"
+#include "tests/samples/samples.h"
 
 enum { FRAMES = 600 };
 
@@ -93,10 +93,51 @@ TEST(keyframes_are_joined_by_straight_lines_and_equal_times_cut) {
     CHECK_NEAR(turn_deg(&cameras[0], &cameras[1]), 180, 1e-6);
 }
 
+static sl_camera last_camera(const char *members, uint32_t frames) {
+    sl_setup setup;
+    cJSON *config = cJSON_Parse(test_json("{'scene': 'any', 'camera': {'fps': 10, %s}}", members));
+    CHECK_OK(sl_setup_read(&setup, test_context(), config, &test_error));
+    assert_int_equal(setup.frames, frames);
+    sl_camera camera = sl_setup_lens(&setup, &scene);
+    sl_camera_path_pose(&setup.path, &scene, frames - 1, frames, &camera);
+    sl_setup_free(&setup);
+    return camera;
+}
+
+/* Both files walk along +x, and roll from +z up to +y up. */
+TEST(other_programs_give_poses_with_their_roll_and_lens) {
+    const char *const files[] = {"camera/cameras.json", "camera/nerfstudio.json"};
+    test_samples_write();
+    for (uint32_t i = 0; i < COUNT(files); i++) {
+        const sl_camera *cameras = fly(files[i], 3);
+        for (uint32_t frame = 0; frame < 3; frame++) {
+            assert_memory_equal(cameras[frame].eye, ((double[]){1 + frame, 2, 3}),
+                                sizeof(double[3]));
+            assert_memory_equal(cameras[frame].target, ((double[]){2 + frame, 2, 3}),
+                                sizeof(double[3]));
+            CHECK_NEAR(cameras[frame].up[1], sin(frame * M_PI_4), 1e-12);
+            CHECK_NEAR(cameras[frame].up[2], cos(frame * M_PI_4), 1e-12);
+        }
+        const uint32_t frames = i == 0 ? 11 : 21;
+        const sl_camera own = last_camera(test_text("'path': '%s'", files[i]), frames);
+        CHECK_NEAR(own.fov_deg, i == 0 ? 90 : 75, 1e-9);
+        CHECK_NEAR(own.up[1], 1, 0);
+        const sl_camera given =
+            last_camera(test_text("'path': '%s', 'fov': 40, 'up': [0, 0, -1]", files[i]), frames);
+        assert_true(given.fov_deg == 40 && given.up[2] == -1);
+    }
+}
+
 TEST(bad_keyframes_are_named) {
 #define POSE "'eye': [0, 0, 0], 'target': [1, 0, 0]"
     const char *const cases[][2] = {
         {"{'keyframes': []}", "needs \"keyframes\""},
+        {"[]", "needs a list of one camera or more"},
+        {"[{'position': [0, 0, 0]}]", "[0]: needs \"position\""},
+        {"[{'position': [0, 0, 0], 'rotation': [0, 0, 0, 0, 1, 1, 0, 0, 0]}]", "not a rotation"},
+        {"{'camera_path': [{'camera_to_world': [1]}]}", "camera_path[0]: needs a 4x4"},
+        {"{'camera_path': [1], 'seconds': -1}", "seconds: found -1"},
+        {"{'camera_path': [1], 'camera_type': 'fisheye'}", "only \"perspective\""},
         {"{'keyframe': []}", "did you mean \"keyframes\"?"},
         {"{'keyframes': [{'t': 2, " POSE "}, {'t': 1, " POSE "}]}", "keyframes[1].t: found 1"},
         {"{'keyframes': [{'t': 0, 'eye': [0, 0], 'target': [1, 0, 0]}]}",
@@ -117,4 +158,5 @@ RUN_TESTS(cmocka_unit_test(walk_advances_steadily_along_the_longer_side),
           cmocka_unit_test(sweep_stays_in_place_and_orbit_goes_round),
           cmocka_unit_test(tour_stays_inside_and_has_sudden_turns),
           cmocka_unit_test(keyframes_are_joined_by_straight_lines_and_equal_times_cut),
+          cmocka_unit_test(other_programs_give_poses_with_their_roll_and_lens),
           cmocka_unit_test(bad_keyframes_are_named))

@@ -1,4 +1,5 @@
 /* Every format's samples: their values, and what happens when they are cut, renamed or wrong. */
+#include "app/metrics.h"
 #include "base/vec3d.h"
 #include "formats/gltf/gltf.h"
 #include "formats/survey.h"
@@ -86,6 +87,22 @@ TEST(a_folder_stands_for_its_one_scene) {
     check_refused("one/cameras.json", "is JSON, but in none of the formats");
     test_write_text("scan.LAS", "LASF");
     check_refused("scan.LAS", "is a point cloud, not Gaussian splats");
+}
+
+TEST(configs_work_as_people_save_them) {
+    const char *const budgets[][2] = {
+        {"100MB", "100000000"}, {"100 mb", "100000000"}, {" 1.5GiB ", "1610612736"}};
+    test_succeeds("mkdir 'mes scènes' && cp spz/4.spz 'mes scènes/植物 1.SPZ'");
+    for (uint32_t i = 0; i < COUNT(budgets); i++) {
+        test_write_text(
+            "mes scènes/é.json",
+            test_json("\xef\xbb\xbf{\r\n\t'scene': '植物 1.SPZ',\r\n\t'budget': '%s',\r\n"
+                      "\t'raster': 'none', 'camera.path': '../camera/cameras.json'\r\n}\r\n",
+                      budgets[i][0]));
+        test_succeeds("splatloom run 'mes scènes/é.json' --out out");
+        CHECK_NEAR(sl_result_number(test_run("out", 0), "counters.budget_bytes"),
+                   strtod(budgets[i][1], NULL), 0);
+    }
 }
 
 static bool replay(const char *path, const char *bytes, size_t size) {
@@ -306,6 +323,7 @@ TEST(earth_centred_splats_keep_their_millimetres) {
 RUN_TESTS(cmocka_unit_test(each_form_gives_the_values_that_were_written),
           cmocka_unit_test(all_but_dot_splat_and_loose_sog_are_known_by_content),
           cmocka_unit_test(a_folder_stands_for_its_one_scene),
+          cmocka_unit_test(configs_work_as_people_save_them),
           cmocka_unit_test(cut_at_any_length_they_are_refused_or_whole),
           cmocka_unit_test(what_fuzzing_found_stays_fixed),
           cmocka_unit_test(wrong_files_are_refused_with_the_cause),

@@ -1,5 +1,6 @@
 /* Files that others wrote, from the folder that SPLATLOOM_TEST_DATA names. */
 #include "app/metrics.h"
+#include "base/file.h"
 #include "tests/support/command.h"
 
 static void check_vector(const cJSON *got, const cJSON *expected, const char *key) {
@@ -12,19 +13,19 @@ static void check_vector(const cJSON *got, const cJSON *expected, const char *ke
 }
 
 TEST(info_agrees_with_splat_transform) {
-    const char *const files[][2] = {{"fixtures/minimal.splat", "splat"},
-                                    {"leica/leica.ply", "ply"},
-                                    {"leica/leica.sog", "sog"},
-                                    {"plant/plant.splat", "splat"},
-                                    {"playbot/lod-meta.json", "streamed-sog"}};
+    const char *const formats[][2] = {
+        {".compressed.ply", "compressed-ply"}, {".glb", "gltf"}, {".json", "streamed-sog"}};
     cJSON *all = sl_json_load(test_text("%s/expected.json", test_data()), &test_error);
-    CHECK_OK(all);
-    for (uint32_t i = 0; i < COUNT(files); i++) {
-        const cJSON *expected = sl_json_get(all, files[i][0]);
+    CHECK_OK(all && all->child);
+    for (const cJSON *expected = all->child; expected; expected = expected->next) {
+        const char *name = expected->string;
+        const char *format = strrchr(name, '.') + 1;
+        for (uint32_t i = 0; i < COUNT(formats); i++) {
+            format = sl_text_ends_with(name, formats[i][0]) ? formats[i][1] : format;
+        }
         const cJSON *got = test_parse(
-            test_succeeds(test_text("splatloom info --json '%s/%s'", test_data(), files[i][0]))
-                .out);
-        assert_string_equal(sl_result_text(got, "format"), files[i][1]);
+            test_succeeds(test_text("splatloom info --json '%s/%s'", test_data(), name)).out);
+        assert_string_equal(sl_result_text(got, "format"), format);
         CHECK_NEAR(sl_result_number(got, "splats"), sl_result_number(expected, "splats"), 0);
         CHECK_NEAR(sl_result_number(got, "sh_degree"), sl_result_number(expected, "sh_degree"), 0);
         CHECK_NEAR(sl_result_number(got, "mean_opacity"),
@@ -42,6 +43,61 @@ static test_picture render(const char *path, const sl_camera *camera, const char
                             path, camera->eye[0], camera->eye[1], camera->eye[2], camera->target[0],
                             camera->target[1], camera->target[2], raster));
     return test_read_png("out.png");
+}
+
+/* splat-transform reads none of these; the figures are those of their own headers and nodes. */
+TEST(the_other_fixtures_open) {
+    const struct {
+        const char *name, *expected, *notice;
+    } files[] = {
+        {"basic.glb", "'splats': 1, 'min': [1, 3, -2], 'max': [1, 3, -2]", ""},
+        {"khr_conformance_matrix.glb", "'splats': 15, 'min': [1, 2, 3], 'max': [1, 2, 3]", ""},
+        {"khr_conformance_matrix.gltf", "'splats': 15, 'min': [1, 2, 3], 'max': [1, 2, 3]", ""},
+        {"khr_extensible_fallback.gltf", "'splats': 1, 'min': [1, 2, 3], 'max': [1, 2, 3]",
+         "drawn as ellipses"},
+        {"unit-cube-tileset/0/0.glb", "'splats': 27, 'min': [0, -100, 0], 'max': [100, 0, 100]",
+         ""},
+        {"unitCube-ascii.ply", "'splats': 20, 'min': [0, -10, -10], 'max': [10, 0, 0]", ""}};
+    for (uint32_t i = 0; i < COUNT(files); i++) {
+        const test_outcome outcome = test_succeeds(
+            test_text("splatloom info --json '%s/fixtures/%s'", test_data(), files[i].name));
+        CHECK_HAS(outcome.err, files[i].notice);
+        const cJSON *got = test_parse(outcome.out);
+        cJSON *expected = cJSON_Parse(test_json("{%s}", files[i].expected));
+        CHECK_NEAR(sl_result_number(got, "splats"), sl_result_number(expected, "splats"), 0);
+        check_vector(got, expected, "min");
+        check_vector(got, expected, "max");
+        cJSON_Delete(expected);
+    }
+}
+
+static test_picture shoot(const char *scene, const char *view) {
+    test_succeeds(test_text("splatloom render '%s/%s' -o out.png --size 320x200 %s", test_data(),
+                            scene, view));
+    return test_read_png("out.png");
+}
+
+TEST(conversions_of_a_scene_give_its_picture) {
+#define LEICA "--eye 0,0,-6 --target 0,2,10 --up 0,-1,0"
+#define PLANT "--eye 0.45,-0.35,0.55 --target 0,-0.1,0 --up 0,-1,0"
+    const test_picture leica = shoot("leica/leica.ply", LEICA);
+    const test_picture plant = shoot("plant/plant.splat", PLANT);
+    const struct {
+        const test_picture *source;
+        const char *scene, *view;
+        double least_db;
+    } shots[] = {{&leica, "leica/leica.glb", "--eye 0,0,-6 --target 0,-2,10", 55},
+                 {&leica, "leica/leica.compressed.ply", LEICA, 40},
+                 {&leica, "leica/leica-v3.spz", LEICA, 35},
+                 {&leica, "leica/leica-v4.spz", LEICA, 35},
+                 {&leica, "leica/leica.sog", LEICA, 35},
+                 {&plant, "plant/plant.compressed.ply", PLANT, 45},
+                 {&plant, "plant/plant-v3.sog", PLANT, 45}};
+    for (uint32_t i = 0; i < COUNT(shots); i++) {
+        const double db = test_psnr(*shots[i].source, shoot(shots[i].scene, shots[i].view));
+        print_message("%s: %.1f dB against its source\n", shots[i].scene, db);
+        assert_true(db >= shots[i].least_db);
+    }
 }
 
 TEST(render_agrees_with_splat_transform_and_the_reference) {
@@ -105,5 +161,7 @@ TEST(the_demo_really_evicts_on_a_real_scene) {
 
 RUN_TESTS_ON_DATA(cmocka_unit_test(a_quarter_of_the_splats_still_give_the_picture),
                   cmocka_unit_test(info_agrees_with_splat_transform),
+                  cmocka_unit_test(the_other_fixtures_open),
+                  cmocka_unit_test(conversions_of_a_scene_give_its_picture),
                   cmocka_unit_test(render_agrees_with_splat_transform_and_the_reference),
                   cmocka_unit_test(the_demo_really_evicts_on_a_real_scene))

@@ -153,7 +153,9 @@ static bool open_loom(packed_scene *scene, bool facts_only, sl_error *error) {
 bool sl_packed_open(void *instance, const char *source, bool facts_only, sl_scene_info *info,
                     sl_error *error) {
     packed_scene *scene = instance;
-    scene->source = strdup(source);
+    char file[PATH_MAX];
+    sl_scene_file(source, file);
+    scene->source = strdup(scene->read ? source : file);
     const bool ok = (scene->source || SL_NO_MEMORY(error)) && open_loom(scene, facts_only, error) &&
                     (facts_only || sl_io_start(&scene->queue, scene->host,
                                                scene->host->thread_count, read_tile, scene, error));
