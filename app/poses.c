@@ -21,7 +21,7 @@ static bool read_rows(const cJSON *matrix, uint32_t columns, double *numbers) {
                sl_json_numbers(matrix, 3 * columns, numbers);
     }
     for (uint32_t i = 0; i < 3; i++, row = row->next) {
-        if (!sl_json_numbers(row, columns, numbers + i * columns)) {
+        if (!row || !sl_json_numbers(row, columns, numbers + i * columns)) {
             return false;
         }
     }

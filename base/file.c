@@ -49,9 +49,13 @@ void sl_file_unmap(sl_bytes *bytes) {
 
 char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error *error) {
     FILE *file = fopen(path, "rbe");
-    /* Only the pages that the file fills are ever committed. */
-    char *text = file ? malloc(limit_bytes + 1) : NULL;
-    *size = text ? fread(text, 1, limit_bytes + 1, file) : 0;
+    /* A pipe has no size, but only the pages that it fills are ever committed. */
+    struct stat status;
+    const bool is_smaller = file && fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
+                            status.st_size > 0 && (size_t)status.st_size <= limit_bytes;
+    const size_t room = is_smaller ? (size_t)status.st_size : limit_bytes + 1;
+    char *text = file ? malloc(room) : NULL;
+    *size = text ? fread(text, 1, room, file) : 0;
     bool ok = (text && !ferror(file)) || SL_FAIL(error, "%s", strerror(errno));
     ok = ok && (*size <= limit_bytes ||
                 SL_FAIL(error, "is larger than the limit of %zu MiB", limit_bytes >> 20));

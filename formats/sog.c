@@ -6,10 +6,15 @@
 
 enum { PALETTE_COLUMNS = 64 };
 
-bool sl_sog_is_antialiased(const cJSON *meta) {
+/* A WebP of a few bytes can claim a gigabyte. Writers pad theirs by far less than this. */
+#define MOST_PIXELS(splats) (8ULL * (splats) + (1 << 22))
+
+static bool has_model(const cJSON *meta, const char *name) {
     const char *model = cJSON_GetStringValue(sl_json_get(meta, "model"));
-    return model && strcmp(model, "antialiased") == 0;
+    return model && strcmp(model, name) == 0;
 }
+
+bool sl_sog_is_antialiased(const cJSON *meta) { return has_model(meta, "antialiased"); }
 
 /* Version 1 has even steps over a range for each channel, or over one for all. */
 static bool read_range(const sl_sog *sog, const char *key, uint32_t channel, float book[256],
@@ -96,7 +101,9 @@ static bool read_books(sl_sog *sog, sl_error *error) {
         ok = read_codebook(sog, "scales", k, sog->scale_books[k], error) &&
              read_codebook(sog, "sh0", k, sog->colour_books[k], error);
     }
+    const bool has_discs = has_model(sog->meta, "2dgs");
     for (uint32_t i = 0; i < 256; i++) {
+        sog->scale_books[2][i] = has_discs ? -INFINITY : sog->scale_books[2][i];
         sog->opacity_book[i] = sog->version == 1   ? sl_sigmoid(sog->opacity_book[i])
                                : sog->version == 2 ? (float)i / 255
                                                    : (float)(i * i) / (204 * 204);
@@ -157,6 +164,11 @@ static bool prepare_image(sl_sog *sog, uint32_t index, sl_error *error) {
     if (index != SL_SOG_CENTROIDS && image->width * image->height < sog->count) {
         return SL_FAIL(error, "%s: has %dx%d pixels, too few for %u splats", image->name, width,
                        height, sog->count);
+    }
+    if (index != SL_SOG_CENTROIDS &&
+        (uint64_t)image->width * image->height > MOST_PIXELS(sog->count)) {
+        return SL_FAIL(error, "%s: has %dx%d pixels, far too many for %u splats", image->name,
+                       width, height, sog->count);
     }
     image->rgba = sl_allocate(sog->bundle.host, (size_t)image->width * image->height * 4, error);
     return image->rgba != NULL;

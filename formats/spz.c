@@ -216,7 +216,8 @@ static void decode_rotation(const sl_spz *spz, const uint8_t *bytes, float wxyz[
     for (uint32_t k = 0; k < 3; k++) {
         const uint32_t field = bits >> (20 - 10 * k);
         const int32_t steps = (int32_t)(field & 511) * (1 - (int32_t)(field >> 8 & 2));
-        parts[k] = smallest_three ? (float)steps * (0.70710678F / 511) : bytes[k] / 127.5F - 1;
+        parts[k] =
+            smallest_three ? (float)steps * (0.70710678F / 511) : (float)bytes[k] / 127.5F - 1;
     }
     float xyzw[4];
     sl_quaternion_complete(parts, smallest_three ? bits >> 30 : 3, xyzw);

@@ -91,8 +91,6 @@ static void fail_each_allocation(const sl_settings *settings, const char *path) 
               "%s, allocation %ld: a wrong picture, or no message", path, nth);
         assert_int_equal(first_free_descriptor(), descriptor);
         errors += !drawn;
-        if (!drawn && getenv("SHOW"))
-            printf("%s: %s\n", path, error.message);
     }
     print_message("%s: %ld errors\n", path, errors);
     assert_true(errors > 10);

@@ -169,6 +169,8 @@ TEST(wrong_files_are_refused_with_the_cause) {
         const char *old, *new, *message;
     } cases[] = {
         {"ply/ascii.ply", 0, "-1.25", "-1,25", "vertex 3 of 3: has \"-1,25\" where a number"},
+        {"ply/ascii.ply", 0, "-1.25", "     ", "vertex 3 of 3: has too few numbers"},
+        {"ply/ascii.ply", 0, "-1.25", "-1 25", "vertex 3 of 3: has too many numbers"},
         {"ply/ascii.ply", 0, "vertex 3\r", "vertex 99", "it has room for"},
         {"ply/big.ply", 0, "f_rest_3\r", "f_rest_x", "lack f_rest_3"},
         {"ply/big.ply", 0, "f_rest_3\r", "g", "has 23 f_rest properties"},
@@ -211,10 +213,17 @@ TEST(what_is_not_drawn_as_asked_gets_a_notice) {
     assert_string_equal(test_succeeds("splatloom info gltf/a.glb").err, "");
 }
 
-TEST(two_scales_make_a_disc) {
-    const test_splats scene = read_splats(edit("ply/little.ply", 0, "scale_2", "unknown"));
-    assert_memory_equal(scene.splats->log_scale, ((float[]){-1, -2, -INFINITY}), 3 * sizeof(float));
-    assert_true(sl_splat_valid(scene.splats, 0));
+static void check_disc(const char *path) {
+    const test_splats scene = read_splats(path);
+    CHECK_NEAR(scene.splats->log_scale[1], -2, 0.01);
+    assert_true(scene.splats->log_scale[2] == -INFINITY && sl_splat_valid(scene.splats, 0));
+}
+
+TEST(two_dimensional_splats_are_discs) {
+    check_disc(edit("ply/little.ply", 0, "scale_2", "unknown"));
+    check_disc(edit("ply/little.ply", 0, "made up\r\nobj_info none", "SplatRenderMode: 2dgs"));
+    check_disc(edit("sog/2-meta.json", 0, "\"count\":3,\"means\":{\"shape\":[3, 3],",
+                    "\"model\":\"2dgs\",\"count\":3,\"means\":{"));
 }
 
 TEST(a_ply_may_be_larger_than_4_gib) {
@@ -328,7 +337,7 @@ RUN_TESTS(cmocka_unit_test(each_form_gives_the_values_that_were_written),
           cmocka_unit_test(what_fuzzing_found_stays_fixed),
           cmocka_unit_test(wrong_files_are_refused_with_the_cause),
           cmocka_unit_test(what_is_not_drawn_as_asked_gets_a_notice),
-          cmocka_unit_test(two_scales_make_a_disc),
+          cmocka_unit_test(two_dimensional_splats_are_discs),
           cmocka_unit_test(a_ply_may_be_larger_than_4_gib),
           cmocka_unit_test(a_node_that_moves_with_the_camera_leaves_the_picture_alone),
           cmocka_unit_test(an_uneven_scale_stretches_shapes_and_each_node_has_its_copy),

@@ -197,6 +197,12 @@ TEST(bad_sogs_are_refused_with_the_cause) {
     write_sog("bad", true, USUAL ",");
     check_refused("bad", "line 1, column");
     write_sog("bad", true, USUAL);
+    size_t size;
+    char *image = test_read("bad/q.webp", &size);
+    memset(image + 21, 0xfe, 3); /* its width and height */
+    image[24] |= 15;
+    test_write("bad/q.webp", image, size);
+    check_refused("bad", "far too many for 2 splats");
     assert_int_equal(remove("bad/q.webp"), 0);
     check_refused("bad", "q.webp: No such file");
 

@@ -20,10 +20,14 @@ typedef struct cursor {
     sl_error *error;
 } cursor;
 
-static bool parse_number(cursor *at, double *value) {
-    while (at->rest.size > 0 && *at->rest.data <= ' ') {
+static void skip_spaces(cursor *at, bool across_lines) {
+    while (at->rest.size > 0 && *at->rest.data <= ' ' && (across_lines || *at->rest.data != '\n')) {
         sl_bytes_take(&at->rest, 1);
     }
+}
+
+static bool parse_number(cursor *at, double *value) {
+    skip_spaces(at, false);
     char word[400]; /* enough for the largest double without an exponent */
     size_t length = 0;
     while (at->rest.size > 0 && *at->rest.data > ' ' && length < sizeof word - 1) {
@@ -33,7 +37,7 @@ static bool parse_number(cursor *at, double *value) {
     char *end;
     *value = strtod_l(word, &end, at->plain);
     if (length == 0) {
-        return SL_FAIL(at->error, "is cut off");
+        return SL_FAIL(at->error, "%s", at->rest.size > 0 ? "has too few numbers" : "is cut off");
     }
     return (!*end && length < sizeof word - 1) ||
            SL_FAIL(at->error, "has \"%.32s\" where a number must be", word);
@@ -70,6 +74,17 @@ static bool next_row(cursor *at, const sl_ply_element *element, uint8_t *row) {
     return true;
 }
 
+/* A row is a line, so that a number too many or too few cannot shift all that follow. */
+static bool next_line(cursor *at, const sl_ply_element *element, uint8_t *row) {
+    skip_spaces(at, true);
+    if (!next_row(at, element, row)) {
+        return false;
+    }
+    skip_spaces(at, false);
+    return at->rest.size == 0 || *at->rest.data == '\n' ||
+           SL_FAIL(at->error, "has too many numbers");
+}
+
 static uint64_t table_bytes(const sl_ply_element *element) {
     return element->has_lists ? 0 : element->count * element->row_bytes;
 }
@@ -82,7 +97,8 @@ static bool locate_element(cursor *at, sl_ply_element *element, uint8_t *parsed)
     uint8_t *rows = element->has_lists ? NULL : parsed;
     element->rows = rows;
     for (uint64_t i = 0; element->property_count > 0 && i < element->count; i++) {
-        if (!next_row(at, element, rows ? rows + i * element->row_bytes : NULL)) {
+        uint8_t *row = rows ? rows + i * element->row_bytes : NULL;
+        if (!(at->ply->format == SL_PLY_ASCII ? next_line : next_row)(at, element, row)) {
             return SL_FAIL_IN(at->error, "%s %" PRIu64 " of %" PRIu64 ": ", element->name, i + 1,
                               element->count);
         }

@@ -81,6 +81,7 @@ static bool parse_line(sl_ply *ply, const char *line, bool *ended, sl_error *err
     /* As Brush and Postshot write it. */
     ply->antialiased |=
         strcasestr(line, "SplatRenderMode: mip") || strcasestr(line, "postshot.anti_aliasing=1");
+    ply->has_discs |= strcasestr(line, "SplatRenderMode: 2dgs") != NULL;
     if (strcmp(words[0], "format") == 0) {
         return parse_format(ply, words[1], error);
     }

@@ -25,7 +25,7 @@ static bool find_fields(layout *file, sl_ply *ply, sl_error *error) {
     file->linear_opacity = linear != NULL;
     file->fields[OPACITY] = linear ? linear : file->fields[OPACITY];
     /* The discs of 2DGS have two scales. */
-    file->flat = !file->fields[SCALE + 2];
+    file->flat = ply->has_discs || !file->fields[SCALE + 2];
     file->fields[SCALE + 2] = file->fields[file->flat ? SCALE + 1 : SCALE + 2];
 
     char missing[128] = "";

@@ -27,7 +27,7 @@ typedef struct sl_ply_element {
 
 typedef struct sl_ply {
     enum { SL_PLY_NO_FORMAT, SL_PLY_ASCII, SL_PLY_LITTLE_ENDIAN, SL_PLY_BIG_ENDIAN } format;
-    bool antialiased;
+    bool antialiased, has_discs; /* as its comments say */
     sl_bytes body;
     uint8_t *parsed; /* an ASCII file's rows, in floats and doubles; for the caller to deallocate */
     sl_ply_element *vertices;

@@ -28,7 +28,8 @@ static void put_attribute(layout *row, FILE *buffer, const char *name, uint32_t 
         if (type == F32) {
             put_floats(buffer, values + k, 1);
         } else {
-            put_integer(buffer, (uint64_t)lroundf(values[k] * (type == U8 ? 255 : 32767)), bytes);
+            put_integer(buffer, (uint64_t)lroundf(values[k] * (type == U8 ? 255.0F : 32767.0F)),
+                        bytes);
         }
     }
 }

@@ -70,7 +70,7 @@ static const char *codebook(double low, double high) {
 
 static const char *meta(const test_sample *sample, const char *at) {
     const bool first = sample->form == 1;
-    return test_json("{%s'means':{'shape':[3,3],'mins':[-2,-2,-2],'maxs':[2,3,4],"
+    return test_json("{%s'means':{'shape':[3, 3],'mins':[-2,-2,-2],'maxs':[2,3,4],"
                      "'files':['%s0.webp','%s1.webp']},'scales':{%s,'files':['%s2.webp']},"
                      "'quats':{'files':['%s3.webp']},'sh0':{%s,'files':['%s4.webp']},"
                      "'shN':{%s,'files':['%spalette.webp','%s5.webp']}}",
