@@ -1,6 +1,7 @@
 /* Fails each allocation in turn, ours and the libraries', while a scene is opened and drawn. Leaks
  * are the sanitizer build's to find, when the program ends. */
 #include "tests/samples/samples.h"
+#include "tests/support/command.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -24,11 +25,17 @@ UNDERLYING(realloc, void *, size_t);
 /* The allocation that brings it to 0 fails. */
 static atomic_long countdown;
 
-/* libwebp 1.2 is spared: it frees a wild pointer when one of its own allocations fails. */
-UNCHECKED static bool fails(const void *caller) {
+/* When one of their own allocations fails, libwebp 1.2 frees a wild pointer and libzip 1.7 leaks. A
+ * sanitizer gives up if libc cannot tell it where a new thread's stack is. */
+UNCHECKED static bool is_spared(const void *caller) {
     Dl_info object;
-    const bool now = atomic_fetch_sub(&countdown, 1) == 1 &&
-                     !(dladdr(caller, &object) && strstr(object.dli_fname, "libwebp"));
+    return dladdr(caller, &object) &&
+           (strstr(object.dli_fname, "libwebp") || strstr(object.dli_fname, "libzip") ||
+            (strstr(object.dli_fname, "libc.so") && gettid() != getpid()));
+}
+
+UNCHECKED static bool fails(const void *caller) {
+    const bool now = atomic_fetch_sub(&countdown, 1) == 1 && !is_spared(caller);
     if (now) {
         errno = ENOMEM;
     }
@@ -104,6 +111,9 @@ TEST(any_allocation_may_fail) {
     const sl_settings *settings =
         test_settings("'raster': 'cpu-tiles', 'threads': 1, 'detail': 0, 'budget': '1MB'");
     test_samples_write();
+    /* Each entry of a codebook is an allocation like the one before, and version 1 has none. */
+    test_succeeds("cp sets/1/* sets/2");
+    test_write_zip("sog/2.sog", "sets/2", "");
     for (uint32_t i = 0; i < COUNT(paths); i++) {
         fail_each_allocation(settings, paths[i]);
     }
