@@ -14,15 +14,20 @@ bool sl_bundle_open(sl_bundle *bundle, const sl_host *host, const char *path, sl
     if (sl_text_ends_with(path, ".json")) {
         return true;
     }
-    int code = 0;
     bundle->meta = "meta.json";
-    bundle->archive = zip_open(path, ZIP_RDONLY, &code);
-    if (!bundle->archive) {
-        zip_error_t cause;
-        zip_error_init_with_code(&cause, code);
-        sl_error_set(error, SL_FAILED, "is cut off or damaged: %s", zip_error_strerror(&cause));
-        zip_error_fini(&cause);
+    sl_bytes *file = &bundle->file;
+    if (!sl_file_map(path, file, error)) {
+        return false;
     }
+    zip_error_t cause;
+    zip_error_init(&cause);
+    zip_source_t *source = zip_source_buffer_create(file->data, file->size, 0, &cause);
+    bundle->archive = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
+    if (!bundle->archive) {
+        zip_source_free(source);
+        sl_error_set(error, SL_FAILED, "is cut off or damaged: %s", zip_error_strerror(&cause));
+    }
+    zip_error_fini(&cause);
     return bundle->archive != NULL;
 }
 
@@ -31,6 +36,7 @@ void sl_bundle_close(sl_bundle *bundle) {
         zip_discard(bundle->archive);
     }
     bundle->archive = NULL;
+    sl_file_unmap(&bundle->file);
 }
 
 static bool find_member(const sl_bundle *bundle, const char *name, zip_stat_t *status,

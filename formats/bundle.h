@@ -11,6 +11,7 @@ typedef struct sl_bundle {
     const char *path;    /* of the archive, or of the meta.json */
     struct zip *archive; /* or NULL */
     const char *meta;    /* the name to read first */
+    sl_bytes file;       /* the archive's */
 } sl_bundle;
 
 /* Keeps `path`. Close it after a failure too. */

@@ -1,5 +1,6 @@
 #include "formats/streamed_sog.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { MAX_FILES = 1 << 20 };
@@ -83,8 +84,12 @@ bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, 
                        sl_json_quote(item).text);
     }
     sl_sog_chunk *chunk = &scene->chunks[run->chunk];
+    errno = 0;
     if (run->count > 0 && dispensable && chunk->name &&
         (chunk->broken || !survey(scene, run->chunk, error))) {
+        if (errno == ENOMEM) {
+            return false;
+        }
         chunk->broken = true;
         return run->count <= SL_SOG_MAX_SPLATS;
     }
