@@ -31,13 +31,11 @@ sl_format sl_recognise(const char *name, sl_bytes file) {
     static const struct {
         const char *text;
         sl_format format;
-    } signatures[] = {{SL_LOOM_MAGIC, SL_FORMAT_LOOM},
-                      {"ply\n", SL_FORMAT_PLY},
-                      {"ply\r\n", SL_FORMAT_PLY},
-                      {"NGSP", SL_FORMAT_SPZ},
-                      {"glTF", SL_FORMAT_GLTF},
-                      {"PK\3\4", SL_FORMAT_SOG},
-                      {"version https://git-lfs", SL_FORMAT_LFS_POINTER}};
+    } signatures[] = {
+        {SL_LOOM_MAGIC, SL_FORMAT_LOOM}, {"ply\n", SL_FORMAT_PLY},
+        {"ply\r\n", SL_FORMAT_PLY},      {"ply ", SL_FORMAT_PLY},
+        {"NGSP", SL_FORMAT_SPZ},         {"glTF", SL_FORMAT_GLTF},
+        {"PK\3\4", SL_FORMAT_SOG},       {"version https://git-lfs", SL_FORMAT_LFS_POINTER}};
     for (uint32_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
         if (sl_bytes_start_with(file, signatures[i].text)) {
             return signatures[i].format;

@@ -58,8 +58,9 @@ void sample_write_ply(const test_sample *sample, FILE *file) {
     uint32_t count = list_columns(sample, 0, columns);
     (void)fprintf(
         file,
-        "ply\r\nformat %s 1.0\r\ncomment made up\r\nobj_info none\r\nelement track 2\r\n"
+        "ply%s\r\nformat %s 1.0\r\ncomment made up\r\nobj_info none\r\nelement track 2\r\n"
         "property list uchar short views\r\nproperty float error\r\nelement vertex %d\r\n",
+        form == PLY_ASCII ? " " : "",
         form == PLY_ASCII ? "ascii"
         : form == PLY_BIG ? "binary_big_endian"
                           : "binary_little_endian",

@@ -70,16 +70,17 @@ static const char *codebook(double low, double high) {
 
 static const char *meta(const test_sample *sample, const char *at) {
     const bool first = sample->form == 1;
-    return test_json("{%s'means':{'shape':[3, 3],'mins':[-2,-2,-2],'maxs':[2,3,4],"
-                     "'files':['%s0.webp','%s1.webp']},'scales':{%s,'files':['%s2.webp']},"
-                     "'quats':{'files':['%s3.webp']},'sh0':{%s,'files':['%s4.webp']},"
-                     "'shN':{%s,'files':['%spalette.webp','%s5.webp']}}",
-                     first ? "" : test_text("'version':%u,'count':3,", sample->form), at, at,
-                     first ? "'mins':[-3,-3,-3],'maxs':[-1,-0.5,0]" : codebook(-3, -1), at, at,
-                     first ? "'mins':[-2,-2,-2,-3],'maxs':[2,2,2,4]" : codebook(-2, 2), at,
-                     first ? "'mins':-1,'maxs':1"
-                           : test_text("'bands':%u,%s", sample->sh_degree, codebook(-1, 1)),
-                     at, at);
+    return test_json(
+        "{%s'means':{'shape':[3, 3],'mins':[-2,-2,-2],'maxs':[2,3,4],"
+        "'files':['%s0.webp','%s1.webp']},'scales':{%s,'files':['%s2.webp']},"
+        "'quats':{'files':['%s3.webp']},'sh0':{%s,'files':['%s4.webp']},"
+        "'shN':{%s,'files':['%spalette.webp','%s5.webp']}}",
+        first ? "" : test_text("'version':%u,'count':3,", sample->form), at, at,
+        first ? "'mins':[-3,-3,-3],'maxs':[-1,-0.5,0]" : codebook(-3, -1), at, at,
+        first ? "'mins':[-2,-2,-2,-3],'maxs':[2,2,2,4]" : codebook(-2, 2), at,
+        first ? "'mins':-1,'maxs':1"
+              : test_text("'count':128,'bands':%u,%s", sample->sh_degree, codebook(-1, 1)),
+        at, at);
 }
 
 /* The images, and a meta.json of their own, go to sets/VERSION. */
