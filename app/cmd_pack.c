@@ -86,7 +86,8 @@ static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
                        SL_BUCKET_SPLATS,
                        prepare,
                        .beside = out};
-    bool ok = host && (sl_pack(&job, error) || SL_FAIL_IN(error, "%s: ", source));
+    bool ok =
+        host && (sl_pack(&job, error) || SL_FAIL_IN(error, "%s: ", sl_source_label(source).text));
     const off_t bytes = ok ? lseek(draft.descriptor, 0, SEEK_END) : 0;
     /* Once it is renamed, the draft's name may be another process's. */
     on_interruption(SIG_DFL);

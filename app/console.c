@@ -1,4 +1,5 @@
 #include "app/cli.h"
+#include "base/file.h"
 #include "base/stopwatch.h"
 
 #include <unistd.h>
@@ -31,12 +32,25 @@ void sl_progress(const char *work, double fraction) {
                   100 * fraction);
 }
 
+/* A message about wrong usage quotes what was typed, which may be a URL. */
+static void hide_credentials(char *line) {
+    for (char *url = strcasestr(line, "http"); url; url = strcasestr(url + 1, "http")) {
+        char word[PATH_MAX];
+        const size_t length = strcspn(url, " \"");
+        (void)snprintf(word, sizeof word, "%.*s", (int)length, url);
+        const sl_source_name label = sl_source_label(word);
+        memmove(mempcpy(url, label.text, strlen(label.text)), url + length,
+                strlen(url + length) + 1);
+    }
+}
+
 void sl_note(const char *format, ...) {
     char line[2048];
     va_list args;
     va_start(args, format);
     (void)vsnprintf(line, sizeof line, format, args);
     va_end(args);
+    hide_credentials(line);
     /* Messages quote files, and a file must not be able to drive the terminal. */
     for (char *c = line; *c; c++) {
         if ((uint8_t)*c < ' ') {

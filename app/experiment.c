@@ -108,7 +108,8 @@ static bool make_cell(sl_run_plan *run, const cJSON *sweep, uint32_t cell, uint3
         cell %= cell_count;
         ok = sl_json_put(run->cell, axis->string, cJSON_Duplicate(value, true));
         (void)fprintf(text, "%s%s=%s", axis == sweep->child ? "" : ", ", axis->string,
-                      cJSON_IsString(value) ? value->valuestring : sl_json_quote(value).text);
+                      cJSON_IsString(value) ? sl_source_label(value->valuestring).text
+                                            : sl_json_quote(value).text);
     }
     return text && fclose(text) == 0 && ok;
 }
@@ -130,6 +131,14 @@ static bool name_run(const sl_experiment *experiment, sl_run_plan *run, const cJ
     return true;
 }
 
+/* From here on the cell is only shown. */
+static bool label_scene(sl_run_plan *run, sl_error *error) {
+    return !sl_json_get(run->cell, "scene") ||
+           sl_json_put(run->cell, "scene",
+                       cJSON_CreateString(sl_source_label(run->setup.scene).text)) ||
+           SL_NO_MEMORY(error);
+}
+
 static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
                      uint32_t variant_index, sl_error *error) {
     const cJSON *variant =
@@ -141,7 +150,7 @@ static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
             sl_config_overlay(config, experiment->document, layer_keys, error) &&
             sl_config_overlay(config, variant, name_key, error) &&
             sl_config_overlay(config, run->cell, NULL, error) &&
-            sl_setup_read(&run->setup, app->context, config, error)) ||
+            sl_setup_read(&run->setup, app->context, config, error) && label_scene(run, error)) ||
            blame(experiment, run, variant_index, error);
 }
 

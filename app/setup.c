@@ -1,5 +1,6 @@
 #include "app/setup.h"
 
+#include "base/file.h"
 #include "base/params.h"
 #include "base/vec3d.h"
 
@@ -127,12 +128,17 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
     }
     setup->wall_clock = says(config, "clock", "wall");
     setup->async = says(config, "pipeline", "async");
-    setup->scene = values[SCENE].text;
+    /* The resolved settings are saved, so only the config keeps a URL's credentials. */
+    setup->scene = cJSON_GetStringValue(sl_json_get(config, "scene"));
     setup->draw_frames = (uint32_t)fmin(values[DRAW_FRAMES].number, setup->frames);
     setup->audit = values[AUDIT].integer;
     setup->quality = values[QUALITY].integer;
-    return *setup->scene ||
-           SL_REFUSE(error, "scene: is missing; name a file or \"synthetic:museum\"");
+    if (!*values[SCENE].text) {
+        return SL_REFUSE(error, "scene: is missing; name a file or \"synthetic:museum\"");
+    }
+    return sl_json_put(setup->resolved, "scene",
+                       cJSON_CreateString(sl_source_label(setup->scene).text)) ||
+           SL_NO_MEMORY(error);
 }
 
 void sl_setup_free(sl_setup *setup) {

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool map_descriptor(int descriptor, sl_bytes *bytes, sl_error *error) {
+bool sl_descriptor_map(int descriptor, sl_bytes *bytes, sl_error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0) {
         return SL_FAIL(error, "%s", strerror(errno));
@@ -35,7 +35,7 @@ bool sl_file_map(const char *path, sl_bytes *bytes, sl_error *error) {
     if (descriptor < 0) {
         return SL_FAIL(error, "%s", strerror(errno));
     }
-    const bool mapped = map_descriptor(descriptor, bytes, error);
+    const bool mapped = sl_descriptor_map(descriptor, bytes, error);
     close(descriptor);
     return mapped;
 }
@@ -108,6 +108,11 @@ bool sl_scratch_file(const char *beside, int *descriptor, sl_error *error) {
     return ok;
 }
 
+void sl_temporary_path(char path[PATH_MAX]) {
+    const char *folder = getenv("TMPDIR");
+    (void)snprintf(path, PATH_MAX, "%s/scene", folder && *folder ? folder : "/var/tmp");
+}
+
 bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error) {
     struct stat status;
     if (stat(folder, &status) == 0) {
@@ -157,7 +162,33 @@ bool sl_text_listed(const char *text, const char *const *list) {
 
 bool sl_source_has_scheme(const char *source) {
     const size_t length = strspn(source, "abcdefghijklmnopqrstuvwxyz0123456789+-");
-    return length > 1 && source[length] == ':';
+    return (length > 1 && source[length] == ':') || sl_source_is_url(source);
+}
+
+bool sl_source_is_url(const char *source) {
+    return strncasecmp(source, "http://", 7) == 0 || strncasecmp(source, "https://", 8) == 0;
+}
+
+sl_source_name sl_source_label(const char *source) {
+    sl_source_name label;
+    const char *slashes = strstr(source, "//");
+    if (!slashes || !sl_source_has_scheme(source)) {
+        (void)snprintf(label.text, sizeof label.text, "%s", source);
+        return label;
+    }
+    const char *start = slashes + strspn(slashes, "/");
+    const size_t length = strcspn(start, "/?#");
+    const char *at = memrchr(start, '@', length);
+    const char *host = at ? at + 1 : start;
+    /* A port that is no number is the start of a password with a bare slash or the like in it. */
+    const char *port = host + strcspn(host, ":/?#");
+    if (*host != '[' && *port == ':' &&
+        port + 1 + strspn(port + 1, "0123456789") < start + length && strchr(port, '@')) {
+        host = strrchr(port, '@') + 1;
+    }
+    (void)snprintf(label.text, sizeof label.text, "%.*s%.*s", (int)(start - source), source,
+                   (int)strcspn(host, "?#"), host);
+    return label;
 }
 
 bool sl_names_plugin_file(const char *name) {

@@ -13,6 +13,7 @@ typedef struct sl_bytes {
 
 /* Maps a regular file for reading. Messages here and below leave the path to the caller. */
 bool sl_file_map(const char *path, sl_bytes *bytes, sl_error *error);
+bool sl_descriptor_map(int descriptor, sl_bytes *bytes, sl_error *error);
 void sl_file_unmap(sl_bytes *bytes);
 
 /* Reads a file or a pipe of at most limit_bytes. The caller frees the result. */
@@ -28,6 +29,9 @@ void sl_close(int *descriptor);
 /* A file without a name, in the folder that holds `beside`. The message names that. */
 bool sl_scratch_file(const char *beside, int *descriptor, sl_error *error);
 
+/* A path to give as `beside` for the system's folder of large temporary files. */
+void sl_temporary_path(char path[PATH_MAX]);
+
 /* Makes a folder, and those above it, with this mode. With a mode of 0 it only checks that they
  * could be made and written in. The message names the folder. */
 bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error);
@@ -42,6 +46,16 @@ bool sl_text_listed(const char *text, const char *const *list); /* NULL, or ends
 
 /* True for "scheme:...", which names no file. */
 bool sl_source_has_scheme(const char *source);
+
+/* True for "http://..." and "https://...". */
+bool sl_source_is_url(const char *source);
+
+/* A source as it may be shown or saved: a URL loses its user, password, query and fragment. */
+typedef struct sl_source_name {
+    char text[PATH_MAX];
+} sl_source_name;
+
+sl_source_name sl_source_label(const char *source);
 
 /* True if a config means a file by this, and not a plugin's name. */
 bool sl_names_plugin_file(const char *name);

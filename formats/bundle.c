@@ -1,5 +1,6 @@
 #include "formats/bundle.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <zip.h>
 
@@ -9,14 +10,9 @@
 /* Zipping a SOG's folder by hand puts its files one level down. */
 #define ANY_FOLDER ZIP_FL_NODIR
 
-bool sl_bundle_open(sl_bundle *bundle, const sl_host *host, const char *path, sl_error *error) {
-    *bundle = (sl_bundle){host, path, NULL, sl_path_name(path)};
-    if (sl_text_ends_with(path, ".json")) {
-        return true;
-    }
-    bundle->meta = "meta.json";
+static bool open_archive(sl_bundle *bundle, sl_error *error) {
     sl_bytes *file = &bundle->file;
-    if (!sl_file_map(path, file, error)) {
+    if (!sl_fetch_map(bundle->fetch, bundle->path, file, error)) {
         return false;
     }
     zip_error_t cause;
@@ -29,6 +25,15 @@ bool sl_bundle_open(sl_bundle *bundle, const sl_host *host, const char *path, sl
     }
     zip_error_fini(&cause);
     return bundle->archive != NULL;
+}
+
+bool sl_bundle_open(sl_bundle *bundle, const sl_host *host, sl_fetch *fetch, const char *path,
+                    sl_bytes *meta, sl_error *error) {
+    *bundle = (sl_bundle){host, fetch, path};
+    *meta = (sl_bytes){0};
+    return sl_text_ends_with(sl_source_label(path).text, ".json")
+               ? sl_fetch_map(fetch, path, meta, error)
+               : open_archive(bundle, error) && sl_bundle_read(bundle, "meta.json", meta, error);
 }
 
 void sl_bundle_close(sl_bundle *bundle) {
@@ -72,25 +77,55 @@ static bool unzip(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl
     return whole;
 }
 
-bool sl_bundle_read(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl_error *error) {
+/* Frees the path, which is NULL if there is an error already. */
+static bool read_path(const sl_bundle *bundle, const char *name, char *path, sl_bytes *bytes,
+                      sl_error *error) {
     *bytes = (sl_bytes){0};
-    if (bundle->archive) {
-        return unzip(bundle, name, bytes, error);
-    }
-    char *path = sl_path_beside(bundle->path, name);
-    const bool ok = path ? sl_file_map(path, bytes, error) : SL_NO_MEMORY(error);
+    const bool ok = path && sl_fetch_map(bundle->fetch, path, bytes, error);
     free(path);
-    return ok || SL_FAIL_IN(error, "%s: ", name);
+    return ok || SL_FAIL_IN(error, "%s: ", sl_fetch_label(bundle->fetch, name).text);
 }
 
-bool sl_bundle_size(const sl_bundle *bundle, const char *name, uint64_t *size, sl_error *error) {
-    zip_stat_t status = {0};
-    sl_bytes bytes = {0};
-    const bool ok = bundle->archive ? find_member(bundle, name, &status, error)
-                                    : sl_bundle_read(bundle, name, &bytes, error);
-    *size = bundle->archive ? status.comp_size : bytes.size;
-    sl_bundle_release(bundle, &bytes);
-    return ok;
+bool sl_bundle_read(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl_error *error) {
+    *bytes = (sl_bytes){0};
+    return bundle->archive
+               ? unzip(bundle, name, bytes, error)
+               : read_path(bundle, name, sl_fetch_beside(bundle->fetch, bundle->path, name, error),
+                           bytes, error);
+}
+
+bool sl_bundle_follow(const sl_bundle *bundle, const char *uri, sl_bytes *bytes, sl_error *error) {
+    assert(!bundle->archive);
+    return read_path(bundle, uri, sl_fetch_link(bundle->fetch, bundle->path, uri, error), bytes,
+                     error);
+}
+
+/* Damage is left for the whole read to report. */
+static bool peek_member(const sl_bundle *bundle, const char *name, uint8_t *head, uint64_t *size,
+                        sl_error *error) {
+    zip_stat_t status;
+    if (!find_member(bundle, name, &status, error)) {
+        return false;
+    }
+    *size = status.comp_size;
+    zip_file_t *member = zip_fopen_index(bundle->archive, status.index, 0);
+    if (member) {
+        (void)zip_fread(member, head, SL_PEEK_BYTES);
+        zip_fclose(member);
+    }
+    return true;
+}
+
+bool sl_bundle_peek(const sl_bundle *bundle, const char *name, uint8_t head[SL_PEEK_BYTES],
+                    uint64_t *size, sl_error *error) {
+    memset(head, 0, SL_PEEK_BYTES);
+    if (bundle->archive) {
+        return peek_member(bundle, name, head, size, error);
+    }
+    char *path = sl_fetch_beside(bundle->fetch, bundle->path, name, error);
+    const bool ok = path && sl_fetch_head(bundle->fetch, path, head, SL_PEEK_BYTES, size, error);
+    free(path);
+    return ok || SL_FAIL_IN(error, "%s: ", sl_fetch_label(bundle->fetch, name).text);
 }
 
 void sl_bundle_release(const sl_bundle *bundle, sl_bytes *bytes) {

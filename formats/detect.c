@@ -4,19 +4,22 @@
 
 #include <sys/stat.h>
 
-sl_format sl_detect(const char *source) {
+enum { SNIFFED_BYTES = 16 << 10 };
+
+bool sl_detect(sl_fetch *fetch, const char *source, sl_format *format, sl_error *error) {
     char path[PATH_MAX];
     sl_scene_file(source, path);
-    sl_bytes file;
-    sl_error ignored;
-    const sl_format format =
-        sl_file_map(path, &file, &ignored) ? sl_recognise(path, file) : SL_FORMAT_UNKNOWN;
-    sl_file_unmap(&file);
-    return format;
+    uint8_t head[SNIFFED_BYTES];
+    uint64_t size;
+    const bool ok = sl_fetch_head(fetch, path, head, sizeof head, &size, error);
+    *format = ok ? sl_recognise(sl_source_label(path).text,
+                             (sl_bytes){head, size < sizeof head ? size : sizeof head})
+                 : SL_FORMAT_UNKNOWN;
+    return ok || !fetch;
 }
 
 static bool read_mapped(const char *path, sl_bytes file, sl_sink *sink, sl_error *error) {
-    switch (sl_recognise(path, file)) {
+    switch (sl_recognise(sl_source_label(path).text, file)) {
     case SL_FORMAT_LOOM:
         return sl_read_loom(path, sink, error);
     case SL_FORMAT_PLY:
@@ -28,7 +31,7 @@ static bool read_mapped(const char *path, sl_bytes file, sl_sink *sink, sl_error
     case SL_FORMAT_SPZ:
         return sl_read_spz(file, sink, error);
     case SL_FORMAT_GLTF:
-        return sl_read_gltf(file, &(sl_bundle){sink->host, path}, NULL, sink, error);
+        return sl_read_gltf(file, &(sl_bundle){sink->host, sink->fetch, path}, NULL, sink, error);
     case SL_FORMAT_SOG:
         return sl_read_sog(path, sink, error);
     case SL_FORMAT_STREAMED_SOG:
@@ -36,7 +39,7 @@ static bool read_mapped(const char *path, sl_bytes file, sl_sink *sink, sl_error
     case SL_FORMAT_LFS_POINTER:
         return SL_FAIL(error, "is a Git LFS pointer, not the file itself; run `git lfs pull`");
     default:
-        return sl_refuse_file(path, file, error);
+        return sl_refuse_file(sl_source_label(path).text, file, error);
     }
 }
 
@@ -47,9 +50,16 @@ bool sl_read_file(const char *source, sl_sink *sink, sl_error *error) {
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
         return sl_refuse_folder(path, error);
     }
+    sl_fetch *const given = sink->fetch;
+    if (!given && !sl_fetch_create(sink->host, source, &sink->fetch, error)) {
+        return false;
+    }
     sl_bytes file;
-    const bool ok = sl_file_map(path, &file, error) && read_mapped(path, file, sink, error);
+    const bool ok = sl_fetch_map(sink->fetch, path, &file, error) &&
+                    read_mapped(path, file, sink, error) && sl_fetch_confirm(sink->fetch, error);
     sl_file_unmap(&file);
+    sl_fetch_destroy(given ? NULL : sink->fetch);
+    sink->fetch = given;
     /* Bad JSON inside a scene is a bad file, not bad settings. */
     error->status = ok ? SL_OK : SL_FAILED;
     return ok || (strcmp(path, source) != 0 && SL_FAIL_IN(error, "%s: ", sl_path_name(path)));

@@ -3,7 +3,7 @@
 #ifndef SL_FORMATS_READER_H
 #define SL_FORMATS_READER_H
 
-#include "base/file.h"
+#include "formats/fetch.h"
 
 #include <limits.h>
 #include <splatloom/adapter.h>
@@ -24,7 +24,8 @@ struct sl_sink {
     /* Optional. Every splat before `end` has been put, and at most SL_SINK_STEP since the last
      * call. */
     bool (*flush)(sl_sink *sink, uint64_t end, sl_error *error);
-    uint64_t total; /* set by sl_sink_begin */
+    uint64_t total;  /* set by sl_sink_begin */
+    sl_fetch *fetch; /* of a remote source; sl_read_file makes one if there is none */
 };
 
 typedef bool (*sl_reader)(const char *source, sl_sink *sink, sl_error *error);
@@ -61,7 +62,12 @@ typedef enum sl_format {
 
 /* The source itself, or if it is a folder that holds one scene, that scene's file. */
 void sl_scene_file(const char *source, char path[PATH_MAX]);
-sl_format sl_detect(const char *source);
+
+/* Whether the source's name, or that of a folder's index, ends so. It reads no file. */
+bool sl_scene_is_named(const char *source, const char *ending);
+
+/* Of a remote source it reads only the start. A local one that cannot be read is of no format. */
+bool sl_detect(sl_fetch *fetch, const char *source, sl_format *format, sl_error *error);
 
 /* Any of the formats below; of those with levels, the finest. */
 bool sl_read_file(const char *source, sl_sink *sink, sl_error *error);

@@ -128,16 +128,28 @@ static bool find_last_iteration(const char *folder, char path[PATH_MAX]) {
     return *path;
 }
 
-void sl_scene_file(const char *source, char path[PATH_MAX]) {
+static bool find_index(const char *folder, char path[PATH_MAX]) {
     static const char *const indexes[] = {"lod-meta.json", "meta.json"};
     for (uint32_t i = 0; i < sizeof indexes / sizeof *indexes; i++) {
-        if (join(source, indexes[i], path) && access(path, F_OK) == 0) {
-            return;
+        if (join(folder, indexes[i], path) && access(path, F_OK) == 0) {
+            return true;
         }
     }
+    return false;
+}
+
+bool sl_scene_is_named(const char *source, const char *ending) {
+    char path[PATH_MAX];
+    if (sl_source_has_scheme(source)) {
+        return sl_source_is_url(source) && sl_text_ends_with(sl_source_label(source).text, ending);
+    }
+    return sl_text_ends_with(find_index(source, path) ? path : source, ending);
+}
+
+void sl_scene_file(const char *source, char path[PATH_MAX]) {
     char names[2][NAME_MAX + 1];
-    if (!find_last_iteration(source, path) &&
-        !(list_scenes(source, names) == 1 && join(source, names[0], path))) {
+    if (sl_source_is_url(source) || (!find_index(source, path) && !find_last_iteration(source, path) &&
+        !(list_scenes(source, names) == 1 && join(source, names[0], path)))) {
         (void)snprintf(path, PATH_MAX, "%s", source);
     }
 }

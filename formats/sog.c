@@ -60,7 +60,7 @@ static bool read_files(sl_sog *sog, const char *key, uint32_t count, sl_error *e
             return SL_FAIL(error, "%s.files must name %u image%s", key, count,
                            count > 1 ? "s" : "");
         }
-        if (!sl_bundle_size(&sog->bundle, name, &size, error)) {
+        if (!sl_bundle_peek(&sog->bundle, name, sog->images[sog->image_count].head, &size, error)) {
             return false;
         }
         sog->images[sog->image_count++].name = name;
@@ -74,13 +74,10 @@ static bool read_sh(sl_sog *sog, sl_error *error) {
     if (!read_files(sog, "shN", 2, error) || !read_codebook(sog, "shN", 0, sog->sh_book, error)) {
         return false;
     }
-    sl_sog_image *palette = &sog->images[SL_SOG_CENTROIDS];
+    const sl_sog_image *palette = &sog->images[SL_SOG_CENTROIDS];
     int width = 0;
     int height = 0;
-    if (!sl_bundle_read(&sog->bundle, palette->name, &palette->file, error)) {
-        return false;
-    }
-    (void)WebPGetInfo(palette->file.data, palette->file.size, &width, &height);
+    (void)WebPGetInfo(palette->head, sizeof palette->head, &width, &height);
     for (uint32_t degree = 1; degree <= SL_MAX_SH_DEGREE + 1; degree++) {
         if ((uint32_t)width == PALETTE_COLUMNS * sl_sh_coefficients(degree)) {
             sog->stored_sh_degree = degree;
@@ -136,11 +133,11 @@ static bool read_meta(sl_sog *sog, sl_error *error) {
            (!cJSON_IsObject(sl_json_get(sog->meta, "shN")) || read_sh(sog, error));
 }
 
-bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *error) {
+bool sl_sog_open(sl_sog *sog, const sl_host *host, sl_fetch *fetch, const char *path,
+                 sl_error *error) {
     *sog = (sl_sog){0};
     sl_bytes text = {0};
-    if (sl_bundle_open(&sog->bundle, host, path, error) &&
-        sl_bundle_read(&sog->bundle, sog->bundle.meta, &text, error) &&
+    if (sl_bundle_open(&sog->bundle, host, fetch, path, &text, error) &&
         (text.size <= SL_JSON_LIMIT_BYTES || SL_FAIL(error, "its JSON is larger than 64 MiB"))) {
         sog->meta = sl_json_parse((const char *)text.data, text.size, error);
     }
@@ -149,9 +146,10 @@ bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *e
     return sog->meta && read_meta(sog, error);
 }
 
-static bool prepare_image(sl_sog *sog, uint32_t index, sl_error *error) {
+static bool prepare_image(void *context, uint32_t index, sl_error *error) {
+    sl_sog *sog = context;
     sl_sog_image *image = &sog->images[index];
-    if (!image->file.data && !sl_bundle_read(&sog->bundle, image->name, &image->file, error)) {
+    if (!sl_bundle_read(&sog->bundle, image->name, &image->file, error)) {
         return false;
     }
     int width;
@@ -223,10 +221,9 @@ static void load_task(void *context, uint32_t task) {
 bool sl_sog_load(sl_sog *sog, bool centres_only, sl_error *error) {
     const sl_host *host = sog->bundle.host;
     sog->image_count = centres_only ? SL_SOG_MEANS_HIGH + 1 : sog->image_count;
-    for (uint32_t i = 0; i < sog->image_count; i++) {
-        if (!prepare_image(sog, i, error)) {
-            return false;
-        }
+    if (!sl_fetch_each(sl_bundle_parallel(&sog->bundle), sog->image_count, prepare_image, sog,
+                       error)) {
+        return false;
     }
     sog->positions = sl_allocate(host, 3 * sizeof *sog->positions, error);
     if (!sog->positions) {
@@ -335,7 +332,8 @@ void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat
 
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error) {
     sl_sog sog;
-    bool ok = sl_sog_open(&sog, sink->host, path, error) && sl_sog_load(&sog, false, error);
+    bool ok =
+        sl_sog_open(&sog, sink->host, sink->fetch, path, error) && sl_sog_load(&sog, false, error);
     const sl_scene_info header = {.format = "sog",
                                   .splats = sog.count,
                                   .sh_degree = sog.stored_sh_degree,

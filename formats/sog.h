@@ -21,6 +21,7 @@ enum { SL_SOG_MAX_SPLATS = 16383 * 16383 }; /* the largest WebP */
 
 typedef struct sl_sog_image {
     const char *name;
+    uint8_t head[SL_PEEK_BYTES];
     sl_bytes file;
     uint8_t *rgba;
     uint32_t width, height;
@@ -43,7 +44,8 @@ typedef struct sl_sog {
 
 /* Reads the meta.json and checks that the images exist. Keeps `path`. Close it after a failure
  * too. */
-bool sl_sog_open(sl_sog *sog, const sl_host *host, const char *path, sl_error *error);
+bool sl_sog_open(sl_sog *sog, const sl_host *host, sl_fetch *fetch, const char *path,
+                 sl_error *error);
 
 /* What an open one tells without its images. */
 sl_bounds sl_sog_bounds(const sl_sog *sog);

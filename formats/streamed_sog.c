@@ -5,15 +5,48 @@
 
 enum { MAX_FILES = 1 << 20 };
 
-static bool name_chunk(sl_sog_chunk *chunk, const char *index_path, const cJSON *name) {
-    chunk->name = cJSON_GetStringValue(name);
-    chunk->path = chunk->name ? sl_path_beside(index_path, chunk->name) : NULL;
-    return chunk->path || !chunk->name;
+static bool name_chunk(sl_streamed_sog *scene, uint32_t index, const char *index_path,
+                       const cJSON *item, sl_error *error) {
+    sl_sog_chunk *chunk = &scene->chunks[index];
+    const char *name = cJSON_GetStringValue(item);
+    if (!name) {
+        return true;
+    }
+    chunk->name = strdup(sl_fetch_label(scene->fetch, name).text);
+    if (!chunk->name) {
+        return SL_NO_MEMORY(error);
+    }
+    chunk->path = sl_fetch_beside(scene->fetch, index_path, name, error);
+    return chunk->path || SL_FAIL_IN(error, "%s: ", chunk->name);
 }
 
-bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, const char *path,
-                      sl_error *error) {
-    *scene = (sl_streamed_sog){host, sl_json_load(path, error), .info.format = "streamed-sog"};
+static bool read_chunk_facts(sl_streamed_sog *scene, sl_sog_chunk *chunk, sl_error *error) {
+    sl_sog sog;
+    chunk->surveyed = sl_sog_open(&sog, scene->host, scene->fetch, chunk->path, error);
+    if (chunk->surveyed) {
+        chunk->count = sog.count;
+        chunk->sh_degree = sog.sh_degree;
+        chunk->antialiased = sog.antialiased;
+        chunk->source_bytes = sog.source_bytes;
+        chunk->decoded_bytes = sl_sog_decoded_bytes(&sog);
+        chunk->bounds = sl_sog_bounds(&sog);
+    }
+    sl_sog_close(&sog);
+    return chunk->surveyed || SL_FAIL_IN(error, "%s: ", chunk->name);
+}
+
+/* A server is asked about all chunks at once. One that is bad is reported where the tree needs it,
+ * but a passing failure must not mark a chunk as broken. */
+static bool survey_ahead(void *context, uint32_t index, sl_error *error) {
+    sl_streamed_sog *scene = context;
+    sl_sog_chunk *chunk = &scene->chunks[index];
+    return !chunk->name || read_chunk_facts(scene, chunk, error) || !scene->fetch->may_pass;
+}
+
+bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, sl_fetch *fetch,
+                      const char *path, sl_error *error) {
+    *scene = (sl_streamed_sog){host, fetch, sl_fetch_json(fetch, path, error),
+                               .info.format = "streamed-sog"};
     if (!scene->meta) {
         return false;
     }
@@ -30,17 +63,19 @@ bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, const char *p
         return SL_FAIL(error, "needs a tree, and up to %d filenames", MAX_FILES);
     }
     scene->chunks = calloc((size_t)cJSON_GetArraySize(names) + 1, sizeof *scene->chunks);
-    bool ok = scene->chunks != NULL;
+    bool ok = scene->chunks || SL_NO_MEMORY(error);
     for (const cJSON *name = names->child; ok && name; name = name->next) {
-        ok = name_chunk(&scene->chunks[scene->file_count++], path, name);
+        ok = name_chunk(scene, scene->file_count++, path, name, error);
     }
-    return (ok && name_chunk(&scene->chunks[scene->file_count], path,
-                             sl_json_get(scene->meta, "environment"))) ||
-           SL_NO_MEMORY(error);
+    return ok &&
+           name_chunk(scene, scene->file_count, path, sl_json_get(scene->meta, "environment"),
+                      error) &&
+           (!fetch || sl_fetch_each(fetch, scene->file_count + 1, survey_ahead, scene, error));
 }
 
 void sl_streamed_close(sl_streamed_sog *scene) {
     for (uint32_t i = 0; scene->chunks && i <= scene->file_count; i++) {
+        free(scene->chunks[i].name);
         free(scene->chunks[i].path);
     }
     free(scene->chunks);
@@ -49,25 +84,16 @@ void sl_streamed_close(sl_streamed_sog *scene) {
 
 static bool survey(sl_streamed_sog *scene, uint32_t index, sl_error *error) {
     sl_sog_chunk *chunk = &scene->chunks[index];
-    if (chunk->surveyed) {
-        return true;
-    }
     if (!chunk->name) {
         return SL_FAIL(error, "filenames[%u] is not a string", index);
     }
-    sl_sog sog;
-    chunk->surveyed = sl_sog_open(&sog, scene->host, chunk->path, error);
-    if (chunk->surveyed) {
-        chunk->count = sog.count;
-        chunk->source_bytes = sog.source_bytes;
-        chunk->decoded_bytes = sl_sog_decoded_bytes(&sog);
-        chunk->bounds = sl_sog_bounds(&sog);
-        scene->info.sh_degree =
-            sog.sh_degree > scene->info.sh_degree ? sog.sh_degree : scene->info.sh_degree;
-        scene->info.antialiased = scene->info.antialiased || sog.antialiased;
+    if (!chunk->surveyed && !read_chunk_facts(scene, chunk, error)) {
+        return false;
     }
-    sl_sog_close(&sog);
-    return chunk->surveyed || SL_FAIL_IN(error, "%s: ", chunk->name);
+    scene->info.sh_degree =
+        chunk->sh_degree > scene->info.sh_degree ? chunk->sh_degree : scene->info.sh_degree;
+    scene->info.antialiased = scene->info.antialiased || chunk->antialiased;
+    return true;
 }
 
 bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, bool dispensable,
@@ -106,10 +132,10 @@ bool sl_streamed_environment(sl_streamed_sog *scene, sl_sog_run *run, sl_error *
     return ok;
 }
 
-bool sl_streamed_load(const sl_streamed_sog *scene, uint32_t index, bool centres_only, sl_sog *sog,
-                      sl_error *error) {
+bool sl_streamed_load(const sl_streamed_sog *scene, sl_fetch *fetch, uint32_t index,
+                      bool centres_only, sl_sog *sog, sl_error *error) {
     const sl_sog_chunk *chunk = &scene->chunks[index];
-    return (sl_sog_open(sog, scene->host, chunk->path, error) &&
+    return (sl_sog_open(sog, scene->host, fetch, chunk->path, error) &&
             ((chunk->surveyed && sog->count == chunk->count) ||
              SL_FAIL(error, "has changed since the scene was opened")) &&
             sl_sog_load(sog, centres_only, error)) ||
@@ -149,7 +175,7 @@ static bool read_chunks(sl_streamed_sog *scene, uint64_t *used, sl_sink *sink, s
     uint64_t place = 0;
     for (uint32_t i = 0; ok && i <= scene->file_count; place += used[i++]) {
         sl_sog sog = {0};
-        ok = used[i] == 0 || (sl_streamed_load(scene, i, false, &sog, error) &&
+        ok = used[i] == 0 || (sl_streamed_load(scene, scene->fetch, i, false, &sog, error) &&
                               sl_sink_fill(sink, place, sl_sog_decode, &sog, sog.count, error));
         sl_sog_close(&sog);
     }
@@ -158,7 +184,7 @@ static bool read_chunks(sl_streamed_sog *scene, uint64_t *used, sl_sink *sink, s
 
 bool sl_read_streamed_sog(const char *path, sl_sink *sink, sl_error *error) {
     sl_streamed_sog scene;
-    uint64_t *used = sl_streamed_open(&scene, sink->host, path, error)
+    uint64_t *used = sl_streamed_open(&scene, sink->host, sink->fetch, path, error)
                          ? sl_allocate(sink->host, (scene.file_count + 1) * sizeof *used, error)
                          : NULL;
     const bool ok = used && read_chunks(&scene, used, sink, error);

@@ -118,7 +118,7 @@ static bool find_focus(sl_streamed_sog *scene, const sl_streamed_tiles *made, bo
         const uint64_t share =
             is_coarsest[i] ? SAMPLES * (uint64_t)scene->chunks[i].count / total : 0;
         sl_sog sog = {0};
-        ok = share == 0 || sl_streamed_load(scene, i, true, &sog, error);
+        ok = share == 0 || sl_streamed_load(scene, scene->fetch, i, true, &sog, error);
         for (uint64_t k = 0; ok && k < share; k++) {
             sl_sog_centre(&sog, sog.count * k / share, sample[count].centre);
             count += sl_centre_valid(sample[count].centre);

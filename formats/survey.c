@@ -129,9 +129,9 @@ static void put(sl_sink *sink, uint64_t first, const sl_splat *splats, uint32_t 
     sl_survey_add(&((surveyor *)sink)->survey, first, splats, count, valid);
 }
 
-bool sl_survey_source(const sl_host *host, sl_reader read, const char *source, sl_scene_info *info,
-                      sl_error *error) {
-    surveyor self = {{host, begin, put}};
+bool sl_survey_source(const sl_host *host, sl_fetch *fetch, sl_reader read, const char *source,
+                      sl_scene_info *info, sl_error *error) {
+    surveyor self = {{host, begin, put, .fetch = fetch}};
     const bool ok = read(source, &self.sink, error);
     if (ok) {
         sl_survey_end(&self.survey);

@@ -30,8 +30,8 @@ void sl_survey_free(sl_survey *survey);
 /* Sets focus_min and focus_max from a fair sample of the centres, and `up` if that is 0,0,0. */
 void sl_survey_focus(const sl_point *sample, uint32_t count, sl_scene_info *info);
 
-/* Reads a source for its facts alone. */
-bool sl_survey_source(const sl_host *host, sl_reader read, const char *source, sl_scene_info *info,
-                      sl_error *error);
+/* Reads a source for its facts alone. `fetch` is as in sl_sink. */
+bool sl_survey_source(const sl_host *host, sl_fetch *fetch, sl_reader read, const char *source,
+                      sl_scene_info *info, sl_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What building and running need, by their names in Debian 12.
-build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libegl-dev
+build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libcurl4-openssl-dev ca-certificates libegl-dev
     libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libpng-dev libstb-dev libwebp-dev
     libxxhash-dev libzip-dev libdeflate-dev libmodpbase64-dev libzstd-dev zlib1g-dev fonts-dejavu-core)
 

@@ -1,5 +1,6 @@
 #include "app/metrics.h"
 #include "app/view/viewer.h"
+#include "base/file.h"
 
 #include <inttypes.h>
 
@@ -20,7 +21,8 @@ static void add_summary(sl_panel *panel, const sl_viewer *viewer, const sl_pane 
     const sl_frame_report *report = &pane->report;
     const bool is_fine =
         report->state == SL_BUDGET_STABLE && report->frame_state == SL_FRAME_STABLE;
-    const char *scene = pane->setup.scene;
+    const sl_source_name label = sl_source_label(pane->setup.scene);
+    const char *scene = label.text;
     const size_t cut = strlen(scene) > 36 ? strlen(scene) - 33 : 0;
     sl_panel_add(panel, SL_WHITE, 0, "scene    %s%s", cut ? "..." : "", scene + cut);
     sl_panel_add(panel, is_fine ? SL_WHITE : SL_AMBER, 0, "state    %s %s%s",

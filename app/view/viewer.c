@@ -106,11 +106,13 @@ static void paint(sl_viewer *viewer) {
 
 static void set_title(sl_viewer *viewer, const char *source, bool is_working) {
     char title[sizeof viewer->title];
+    const sl_source_name label = sl_source_label(source);
+    source = label.text;
     /* Its last parts say the most. */
     while (strlen(source) > 80 && strchr(source + 1, '/')) {
         source = strchr(source + 1, '/');
     }
-    (void)snprintf(title, sizeof title, "%s%ssplatloom: %s", is_working ? "[working] " : "",
+    (void)snprintf(title, sizeof title, "%s%ssplatloom: %.200s", is_working ? "[working] " : "",
                    viewer->recorder.path.keyframes ? "[recording] " : "", source);
     if (strcmp(title, viewer->title) != 0) {
         glfwSetWindowTitle(viewer->window.handle, memcpy(viewer->title, title, sizeof title));
@@ -137,7 +139,7 @@ void sl_viewer_progress(void *user, const char *work, double fraction) {
 bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *plan,
                          const cJSON *config, const char *source, sl_error *error) {
     set_title(viewer, source, true);
-    sl_viewer_say(viewer, false, "opening %s", source);
+    sl_viewer_say(viewer, false, "opening %s", sl_source_label(source).text);
     paint(viewer);
     viewer->is_opening = true;
     const bool ok = sl_pane_open(pane, viewer->context, plan, config, source, error);

@@ -1,12 +1,15 @@
 /* Opening a source through an adapter. */
 #include "scene.h"
 
+#include "base/file.h"
 #include "context.h"
 #include "instance.h"
 
 #include <stdlib.h>
 
-static const sl_plugin *find_claimant(const sl_settings *settings, const char *source) {
+/* The adapter with this name, or without one that with the highest claim. */
+static const sl_plugin *find_claimant(const sl_settings *settings, const char *source,
+                                      const char *name) {
     const sl_context *context = settings->context;
     const sl_plugin *best = NULL;
     uint32_t best_claim = 0;
@@ -16,7 +19,8 @@ static const sl_plugin *find_claimant(const sl_settings *settings, const char *s
                                   : context->modules[i].searched ? context->modules[i].plugin
                                                                  : NULL;
         if (plugin && plugin->kind == SL_ADAPTER) {
-            const uint32_t claim = ((const sl_adapter *)plugin->vtable)->claim(source);
+            const uint32_t claim = name ? strcmp(plugin->name, name) == 0
+                                        : ((const sl_adapter *)plugin->vtable)->claim(source);
             best = claim > best_claim ? plugin : best;
             best_claim = claim > best_claim ? claim : best_claim;
         }
@@ -24,29 +28,50 @@ static const sl_plugin *find_claimant(const sl_settings *settings, const char *s
     return best;
 }
 
-static bool start_adapter(sl_scene *scene, const sl_settings *settings, const char *source,
-                          sl_error *error) {
-    const sl_choice *choice = &settings->choices[SL_ADAPTER];
-    if (choice->plugin) {
-        scene->adapter_settings = cJSON_Duplicate(sl_json_get(settings->resolved, "adapter"), true);
-    } else {
-        const sl_plugin *plugin = find_claimant(settings, source);
-        if (!plugin) {
-            return SL_REFUSE(error, "no adapter opens this kind of source; `splatloom plugin list` "
-                                    "shows what each one takes");
-        }
-        choice = &scene->claimant;
-        scene->adapter_settings = cJSON_CreateObject();
-        if (!cJSON_AddStringToObject(scene->adapter_settings, "plugin", plugin->name) ||
-            !sl_choice_read(plugin, NULL, scene->adapter_settings, &scene->claimant, error)) {
-            return SL_NO_MEMORY(error);
-        }
-    }
-    if (!scene->adapter_settings) {
+static void stop_adapter(sl_scene *scene) {
+    sl_instance_destroy(scene->adapter);
+    free(scene->claimant.values);
+    cJSON_Delete(scene->adapter_settings);
+    scene->adapter = NULL;
+    scene->claimant = (sl_choice){0};
+}
+
+/* In place of the one before, and with its default parameters. */
+static bool start_claimant(sl_scene *scene, const sl_settings *settings, const sl_plugin *plugin,
+                           sl_error *error) {
+    stop_adapter(scene);
+    scene->adapter_settings = cJSON_CreateObject();
+    if (!cJSON_AddStringToObject(scene->adapter_settings, "plugin", plugin->name) ||
+        !sl_choice_read(plugin, NULL, scene->adapter_settings, &scene->claimant, error)) {
         return SL_NO_MEMORY(error);
     }
-    scene->adapter = sl_instance_of(settings, choice, error);
+    scene->adapter = sl_instance_of(settings, &scene->claimant, error);
     return scene->adapter != NULL;
+}
+
+static bool start_adapter(sl_scene *scene, const sl_settings *settings, const char *source,
+                          sl_error *error) {
+    if (settings->choices[SL_ADAPTER].plugin) {
+        scene->adapter_settings = cJSON_Duplicate(sl_json_get(settings->resolved, "adapter"), true);
+        scene->adapter = scene->adapter_settings || SL_NO_MEMORY(error)
+                             ? sl_instance_create(settings, SL_ADAPTER, error)
+                             : NULL;
+        return scene->adapter != NULL;
+    }
+    const sl_plugin *plugin = find_claimant(settings, source, NULL);
+    if (!plugin) {
+        return SL_REFUSE(error, "no adapter opens this kind of source; `splatloom plugin list` "
+                                "shows what each one takes");
+    }
+    const sl_adapter *adapter = plugin->vtable;
+    const char *name = NULL;
+    if (!start_claimant(scene, settings, plugin, error) ||
+        (adapter->refer &&
+         !adapter->refer(scene->adapter->self, source, &name, sl_unexplained(error)))) {
+        return false;
+    }
+    plugin = name ? find_claimant(settings, source, name) : NULL;
+    return !plugin || start_claimant(scene, settings, plugin, error);
 }
 
 static bool bounds_are_sound(const sl_bounds *bounds) {
@@ -146,7 +171,7 @@ sl_scene *sl_scene_open(const sl_settings *settings, const char *source, bool fa
     sl_scene *scene = calloc(1, sizeof *scene);
     if (!(scene || SL_NO_MEMORY(error)) || !start_adapter(scene, settings, source, error) ||
         !open_source(scene, source, facts_only, error)) {
-        sl_error_prefix(error, "%s: ", source);
+        sl_error_prefix(error, "%s: ", sl_source_label(source).text);
         sl_scene_destroy(scene);
         return NULL;
     }
@@ -156,14 +181,12 @@ sl_scene *sl_scene_open(const sl_settings *settings, const char *source, bool fa
 
 void sl_scene_destroy(sl_scene *scene) {
     if (scene) {
-        sl_instance_destroy(scene->adapter);
+        stop_adapter(scene);
         free(scene->base);
         free(scene->is_base);
         free(scene->first_pages);
         free(scene->levels);
         free(scene->parents);
-        free(scene->claimant.values);
-        cJSON_Delete(scene->adapter_settings);
         free(scene);
     }
 }

@@ -1,6 +1,5 @@
 #include "formats/gltf/document.h"
 
-#include <ctype.h>
 #include <modp_b64.h>
 #include <stdlib.h>
 
@@ -113,22 +112,6 @@ static bool decode_data_uri(const sl_host *host, const char *uri, sl_gltf_item *
     return data != NULL;
 }
 
-static bool read_sibling(const sl_bundle *beside, const char *uri, sl_bytes *bytes,
-                         sl_error *error) {
-    char name[PATH_MAX];
-    size_t used = 0;
-    for (; *uri && used < sizeof name - 1; uri++) {
-        name[used] = *uri;
-        if (*uri == '%' && isxdigit((uint8_t)uri[1]) && isxdigit((uint8_t)uri[2])) {
-            name[used] = (char)strtoul((char[]){uri[1], uri[2], 0}, NULL, 16);
-            uri += 2;
-        }
-        used++;
-    }
-    name[used] = 0;
-    return sl_bundle_read(beside, name, bytes, error);
-}
-
 static bool read_buffer(const sl_gltf *gltf, const cJSON *index, sl_bytes *bytes, sl_error *error) {
     sl_gltf_item *buffer = sl_gltf_find(gltf, SL_GLTF_BUFFERS, index, error);
     if (!buffer) {
@@ -140,9 +123,9 @@ static bool read_buffer(const sl_gltf *gltf, const cJSON *index, sl_bytes *bytes
         return bytes->data || SL_FAIL(error, "has a buffer with no uri, and no binary chunk");
     }
     const bool ok =
-        buffer->bytes.data ||
-        (strncmp(uri, "data:", 5) == 0 ? decode_data_uri(gltf->beside->host, uri, buffer, error)
-                                       : read_sibling(gltf->beside, uri, &buffer->bytes, error));
+        buffer->bytes.data || (strncmp(uri, "data:", 5) == 0
+                                   ? decode_data_uri(gltf->beside->host, uri, buffer, error)
+                                   : sl_bundle_follow(gltf->beside, uri, &buffer->bytes, error));
     *bytes = buffer->bytes;
     return ok;
 }

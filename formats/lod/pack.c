@@ -80,7 +80,8 @@ static bool build(packer *self, sl_error *error) {
 }
 
 bool sl_pack(sl_pack_job *job, sl_error *error) {
-    packer self = {{job->host, begin, put, flush}, job, .spool = -1, .scratch = -1};
+    packer self = {
+        {job->host, begin, put, flush, .fetch = job->fetch}, job, .spool = -1, .scratch = -1};
     const bool ok = job->read(job->source, &self.sink, error) && build(&self, error);
     sl_close(&self.spool);
     sl_close(&self.scratch);

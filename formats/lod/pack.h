@@ -19,6 +19,7 @@ struct sl_pack_job {
     bool (*prepare)(sl_pack_job *job, uint64_t pool_bytes, sl_error *error);
     int descriptor;     /* of an empty file, open for reading and writing */
     const char *beside; /* a path; scratch files go into its folder */
+    sl_fetch *fetch;    /* as in sl_sink */
 
     sl_scene_info packed; /* set on success, without tiles but with their count */
 };

@@ -55,7 +55,7 @@ static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp) {
     return stamp;
 }
 
-void sl_cache_find(const char *folder, const char *source, sl_cache_entry *entry) {
+void sl_cache_find(const char *folder, sl_fetch *fetch, const char *source, sl_cache_entry *entry) {
     const char *xdg = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     const bool has_xdg = xdg && *xdg == '/';
@@ -63,9 +63,11 @@ void sl_cache_find(const char *folder, const char *source, sl_cache_entry *entry
     char file[PATH_MAX];
     char real[PATH_MAX];
     sl_scene_file(source, file);
-    const char *key = realpath(file, real) ? real : source;
+    const sl_source_name label = sl_source_label(source);
+    const char *key = !fetch && realpath(file, real) ? real : label.text;
     const uint64_t name = XXH3_64bits(key, strlen(key));
-    entry->stamp = stamp_file(file, 0, sl_hash(name, PACKER_REVISION));
+    const uint64_t seed = sl_hash(name, PACKER_REVISION);
+    entry->stamp = fetch ? sl_hash(seed, sl_fetch_stamp(fetch)) : stamp_file(file, 0, seed);
     const int length =
         snprintf(entry->path, sizeof entry->path, "%s%s/%016" PRIx64 ".loom", base ? base : "",
                  *folder   ? ""

@@ -50,13 +50,26 @@ bool sl_loom_finish(int descriptor, const sl_scene_info *scene, uint64_t stamp,
            SL_FAIL(error, "cannot write its packed form: %s", strerror(errno));
 }
 
-static bool read_header(sl_loom *loom, sl_error *error) {
-    sl_loom_header *header = &loom->header;
-    struct stat status;
-    if (fstat(loom->descriptor, &status) != 0 ||
-        !sl_read_at(loom->descriptor, header, sizeof *header, 0)) {
-        return SL_FAIL(error, "%s",
-                       errno == ENODATA ? "is cut off in its header" : strerror(errno));
+static sl_outcome read_bytes(const sl_loom *loom, sl_fetch *fetch, void *data, size_t size,
+                             uint64_t offset, sl_error *error) {
+    if (fetch) {
+        return sl_fetch_range(fetch, loom->url, data, size, offset, error) ? SL_LOADED
+                                                                           : SL_LOAD_CORRUPT;
+    }
+    if (sl_read_at(loom->descriptor, data, size, offset)) {
+        return SL_LOADED;
+    }
+    const int cause = errno;
+    sl_error_set(error, SL_FAILED, "%s",
+                 cause == ENODATA ? "the file has been cut off" : strerror(cause));
+    return cause == ENODATA ? SL_LOAD_CORRUPT : SL_LOAD_FAILED;
+}
+
+/* `size` is the file's. */
+static bool check_header(sl_loom *loom, uint64_t size, sl_error *error) {
+    const sl_loom_header *header = &loom->header;
+    if (size < sizeof *header) {
+        return SL_FAIL(error, "is cut off in its header");
     }
     if (memcmp(header->magic, SL_LOOM_MAGIC, sizeof header->magic) != 0) {
         return SL_FAIL(error, "is not a .loom file");
@@ -69,7 +82,6 @@ static bool read_header(sl_loom *loom, sl_error *error) {
         header->tile_count - 1 >= SL_LOOM_MAX_TILES || header->source_format[15] != '\0') {
         return SL_FAIL(error, "its header is corrupt");
     }
-    const uint64_t size = (uint64_t)status.st_size;
     if (header->index_offset > size ||
         size - header->index_offset < header->tile_count * sizeof(sl_loom_entry)) {
         return SL_FAIL(error, "is cut off: it ends at byte %" PRIu64 ", before its index does",
@@ -91,7 +103,7 @@ static bool read_header(sl_loom *loom, sl_error *error) {
 }
 
 /* The core checks that the tiles form a tree. */
-static bool read_index(sl_loom *loom, sl_error *error) {
+static bool read_index(sl_loom *loom, sl_fetch *fetch, sl_error *error) {
     const sl_loom_header *header = &loom->header;
     const size_t bytes = header->tile_count * sizeof *loom->entries;
     sl_tile *tiles = sl_allocate(loom->host, header->tile_count * sizeof *tiles, error);
@@ -100,8 +112,8 @@ static bool read_index(sl_loom *loom, sl_error *error) {
     if (!tiles || !loom->entries) {
         return false;
     }
-    if (!sl_read_at(loom->descriptor, loom->entries, bytes, header->index_offset)) {
-        return SL_FAIL(error, "cannot read its index: %s", strerror(errno));
+    if (read_bytes(loom, fetch, loom->entries, bytes, header->index_offset, error) != SL_LOADED) {
+        return SL_FAIL_IN(error, "cannot read its index: ");
     }
     bool sound = XXH3_64bits(loom->entries, bytes) == header->index_checksum;
     uint64_t total_bytes = 0;
@@ -125,8 +137,25 @@ static bool read_index(sl_loom *loom, sl_error *error) {
 bool sl_loom_open(sl_loom *loom, const sl_host *host, int descriptor, bool facts_only,
                   sl_error *error) {
     *loom = (sl_loom){host, descriptor};
-    return (descriptor >= 0 || SL_FAIL(error, "%s", strerror(errno))) && read_header(loom, error) &&
-           (facts_only || read_index(loom, error));
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0 ||
+        (!sl_read_at(descriptor, &loom->header, sizeof loom->header, 0) && errno != ENODATA)) {
+        return SL_FAIL(error, "%s", strerror(errno));
+    }
+    return check_header(loom, (uint64_t)status.st_size, error) &&
+           (facts_only || read_index(loom, NULL, error));
+}
+
+bool sl_loom_open_source(sl_loom *loom, const sl_host *host, sl_fetch *fetch, const char *source,
+                         bool facts_only, sl_error *error) {
+    if (!fetch) {
+        return sl_loom_open(loom, host, open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK), facts_only,
+                            error);
+    }
+    *loom = (sl_loom){host, -1, source};
+    uint64_t size;
+    return sl_fetch_head(fetch, source, &loom->header, sizeof loom->header, &size, error) &&
+           check_header(loom, size, error) && (facts_only || read_index(loom, fetch, error));
 }
 
 void sl_loom_close(sl_loom *loom) {
@@ -138,22 +167,45 @@ void sl_loom_close(sl_loom *loom) {
     *loom = (sl_loom){0};
 }
 
-sl_outcome sl_loom_read_tile(const sl_loom *loom, const sl_load *load, sl_error *error) {
+static sl_outcome read_in_runs(const sl_loom *loom, const sl_load *load, uint64_t offset,
+                               sl_error *error) {
+    sl_outcome outcome = SL_LOADED;
+    for (uint32_t i = 0, run; outcome == SL_LOADED && i < load->page_count; i += run) {
+        run = sl_page_run(load->pages + i, load->page_count - i);
+        outcome = read_bytes(loom, NULL, sl_load_page(load, i), (size_t)run * load->page_bytes,
+                             offset + (uint64_t)i * load->page_bytes, error);
+    }
+    return outcome;
+}
+
+/* One request, however the pages lie in the pool. */
+static sl_outcome read_at_once(const sl_loom *loom, sl_fetch *fetch, const sl_load *load,
+                               uint64_t offset, sl_error *error) {
+    const size_t bytes = (size_t)load->page_count * load->page_bytes;
+    uint8_t *tile = sl_allocate(loom->host, bytes, error);
+    const sl_outcome outcome =
+        tile ? read_bytes(loom, fetch, tile, bytes, offset, error) : SL_LOAD_FAILED;
+    for (uint32_t i = 0; outcome == SL_LOADED && i < load->page_count; i++) {
+        memcpy(sl_load_page(load, i), tile + (size_t)i * load->page_bytes, load->page_bytes);
+    }
+    loom->host->deallocate(loom->host, tile);
+    return outcome;
+}
+
+sl_outcome sl_loom_read_tile(const sl_loom *loom, sl_fetch *fetch, const sl_load *load,
+                             sl_error *error) {
     const sl_loom_entry *entry = &loom->entries[load->ticket.tile];
+    const sl_outcome outcome = fetch ? read_at_once(loom, fetch, load, entry->offset, error)
+                                     : read_in_runs(loom, load, entry->offset, error);
+    if (outcome != SL_LOADED) {
+        sl_error_prefix(error, "tile %u is missing: ", load->ticket.tile);
+        return outcome;
+    }
     XXH3_state_t checksum;
     XXH3_INITSTATE(&checksum);
     XXH3_64bits_reset(&checksum);
-    for (uint32_t i = 0, run; i < load->page_count; i += run) {
-        run = sl_page_run(load->pages + i, load->page_count - i);
-        const size_t bytes = (size_t)run * load->page_bytes;
-        if (!sl_read_at(loom->descriptor, sl_load_page(load, i), bytes,
-                        entry->offset + (uint64_t)i * load->page_bytes)) {
-            const int cause = errno;
-            sl_error_set(error, SL_FAILED, "tile %u is missing: %s", load->ticket.tile,
-                         cause == ENODATA ? "the file has been cut off" : strerror(cause));
-            return cause == ENODATA ? SL_LOAD_CORRUPT : SL_LOAD_FAILED;
-        }
-        XXH3_64bits_update(&checksum, sl_load_page(load, i), bytes);
+    for (uint32_t i = 0; i < load->page_count; i++) {
+        XXH3_64bits_update(&checksum, sl_load_page(load, i), load->page_bytes);
     }
     if (XXH3_64bits_digest(&checksum) != entry->checksum) {
         sl_error_set(error, SL_FAILED,
@@ -182,7 +234,7 @@ static bool read_leaves(const sl_loom *loom, uint8_t *base, sl_sink *sink, sl_er
             loom->entries[id].child_count == 0 ? loom->entries[id].splat_count : 0;
         const sl_load load = {NULL,  {.tile = id},       base, pool.page_bytes,
                               pages, sl_pages_for(count)};
-        if (count > 0 && (sl_loom_read_tile(loom, &load, error) != SL_LOADED ||
+        if (count > 0 && (sl_loom_read_tile(loom, sink->fetch, &load, error) != SL_LOADED ||
                           !sl_sink_fill(sink, place, decode, &pool, count, error))) {
             return false;
         }
@@ -194,7 +246,7 @@ static bool read_leaves(const sl_loom *loom, uint8_t *base, sl_sink *sink, sl_er
 bool sl_read_loom(const char *path, sl_sink *sink, sl_error *error) {
     sl_loom loom;
     uint8_t *base =
-        sl_loom_open(&loom, sink->host, open(path, O_RDONLY | O_CLOEXEC), false, error)
+        sl_loom_open_source(&loom, sink->host, sink->fetch, path, false, error)
             ? sl_allocate(sink->host,
                           (size_t)SL_LOOM_MAX_TILE_SPLATS * sl_packed_bytes(loom.info.sh_degree),
                           error)

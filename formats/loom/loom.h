@@ -2,6 +2,8 @@
 #ifndef SL_FORMATS_LOOM_H
 #define SL_FORMATS_LOOM_H
 
+#include "formats/fetch.h"
+
 #include <splatloom/adapter.h>
 
 #define SL_LOOM_MAGIC "\x89LOOM\r\n\x1a"
@@ -44,7 +46,8 @@ bool sl_loom_finish(int descriptor, const sl_scene_info *scene, uint64_t stamp,
 
 typedef struct sl_loom {
     const sl_host *host;
-    int descriptor;
+    int descriptor;  /* or -1, */
+    const char *url; /* for one on a server */
     sl_loom_header header;
     sl_scene_info info;
     sl_loom_entry *entries;
@@ -53,9 +56,14 @@ typedef struct sl_loom {
 /* Reads the header, and unless facts_only the index. Owns the descriptor, even on failure. */
 bool sl_loom_open(sl_loom *loom, const sl_host *host, int descriptor, bool facts_only,
                   sl_error *error);
+
+/* The same by a path or URL, which it keeps. */
+bool sl_loom_open_source(sl_loom *loom, const sl_host *host, sl_fetch *fetch, const char *source,
+                         bool facts_only, sl_error *error);
 void sl_loom_close(sl_loom *loom); /* accepts one that is zeroed */
 
 /* Reads a tile straight into its pages, from any thread. A failure has a message. */
-sl_outcome sl_loom_read_tile(const sl_loom *loom, const sl_load *load, sl_error *error);
+sl_outcome sl_loom_read_tile(const sl_loom *loom, sl_fetch *fetch, const sl_load *load,
+                             sl_error *error);
 
 #endif

@@ -34,6 +34,8 @@ typedef struct packed_scene {
     sl_reader read;
     sl_loom loom;
     char *source;
+    sl_fetch *fetch;
+    sl_format format;
     sl_cache_entry entry;
     bool is_cached;
 } packed_scene;
@@ -64,14 +66,17 @@ static bool open_cached(packed_scene *scene, bool facts_only) {
 /* The scene can still be drawn, at the price of packing it each time. */
 static bool use_temporary_file(packing *self, const sl_error *reason, sl_error *error) {
     sl_error note = *reason;
-    sl_error_prefix(&note,
-                    "packing %s for this process only, as it cannot be cached: ", self->job.source);
+    sl_error_prefix(&note, "packing %s for this process only, as it cannot be cached: ",
+                    sl_source_label(self->job.source).text);
     self->job.host->log(self->job.host, note.message);
-    const char *folder = getenv("TMPDIR");
-    (void)snprintf(self->temporary, sizeof self->temporary, "%s/scene",
-                   folder && *folder ? folder : "/var/tmp");
+    sl_temporary_path(self->temporary);
     self->job.beside = self->temporary;
     return sl_scratch_file(self->temporary, &self->job.descriptor, error);
+}
+
+static bool can_tell_changes(const packed_scene *scene, sl_error *reason) {
+    return !scene->fetch || sl_fetch_stamp(scene->fetch) != 0 ||
+           SL_FAIL(reason, "it is several files, or its server gives no ETag or date");
 }
 
 static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
@@ -84,7 +89,8 @@ static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
     }
     /* The levels above the finest add a third, and at most a half. */
     sl_error reason;
-    if (!sl_cache_make_room(&scene->entry, pool_bytes + pool_bytes / 2,
+    if (!can_tell_changes(scene, &reason) ||
+        !sl_cache_make_room(&scene->entry, pool_bytes + pool_bytes / 2,
                             (uint64_t)scene->values[CACHE_LIMIT].integer, &reason) ||
         !sl_draft_open(&self->draft, scene->host, scene->entry.path, &reason)) {
         return use_temporary_file(self, &reason, error);
@@ -100,7 +106,7 @@ static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
 
 static bool pack(packed_scene *scene, sl_error *error) {
     packing self = {{scene->host, scene->read, scene->source, scene->entry.stamp, SL_BUCKET_SPLATS,
-                     prepare, -1},
+                     prepare, -1, .fetch = scene->fetch},
                     scene};
     bool ok = sl_pack(&self.job, error);
     if (ok && self.draft.is_open) {
@@ -116,48 +122,68 @@ static bool pack(packed_scene *scene, sl_error *error) {
     return ok;
 }
 
-static sl_outcome read_tile(void *context, const sl_load *load, uint32_t tag, sl_error *error) {
-    (void)tag;
+static sl_outcome read_tile(void *context, sl_fetch *fetch, const sl_load *load, uint32_t group,
+                            sl_error *error) {
+    (void)group;
     const packed_scene *scene = context;
-    const sl_outcome outcome = sl_loom_read_tile(&scene->loom, load, error);
+    const sl_outcome outcome = sl_loom_read_tile(&scene->loom, fetch, load, error);
     if (outcome == SL_LOAD_CORRUPT && scene->is_cached) {
         (void)unlink(scene->entry.path);
         sl_error_prefix(error, "in its cached copy, which will be packed afresh next time, ");
     }
     if (outcome != SL_LOADED) {
-        sl_error_prefix(error, "%s: ", scene->source);
+        sl_error_prefix(error, "%s: ", sl_source_label(scene->source).text);
     }
     return outcome;
 }
 
 static bool open_loom(packed_scene *scene, bool facts_only, sl_error *error) {
     if (!scene->read) {
-        return sl_loom_open(&scene->loom, scene->host,
-                            open(scene->source, O_RDONLY | O_CLOEXEC | O_NONBLOCK), facts_only,
-                            error);
+        return sl_loom_open_source(&scene->loom, scene->host, scene->fetch, scene->source,
+                                   facts_only, error);
     }
-    sl_cache_find(scene->values[CACHE].text, scene->source, &scene->entry);
+    sl_cache_find(scene->values[CACHE].text, scene->fetch, scene->source, &scene->entry);
     if (!open_cached(scene, facts_only)) {
         if (facts_only) {
-            return sl_survey_source(scene->host, scene->read, scene->source, &scene->loom.info,
-                                    error);
+            return sl_survey_source(scene->host, scene->fetch, scene->read, scene->source,
+                                    &scene->loom.info, error);
         }
         if (!pack(scene, error)) {
             return false;
         }
     }
     scene->loom.info.format = scene->loom.header.source_format;
+    /* The tiles come from the packed copy. */
+    sl_fetch_destroy(scene->fetch);
+    scene->fetch = NULL;
     return true;
+}
+
+/* Does its work once, for whichever slot is called first. */
+static bool sniff(packed_scene *scene, const char *source, sl_error *error) {
+    if (scene->source) {
+        return true;
+    }
+    scene->source = strdup(source);
+    return (scene->source || SL_NO_MEMORY(error)) &&
+           sl_fetch_create(scene->host, source, &scene->fetch, error) &&
+           (scene->read != sl_read_file || sl_detect(scene->fetch, source, &scene->format, error));
+}
+
+bool sl_packed_refer(void *instance, const char *source, const char **adapter, sl_error *error) {
+    packed_scene *scene = instance;
+    const bool ok = sniff(scene, source, error);
+    *adapter = scene->format == SL_FORMAT_LOOM           ? "loom"
+               : scene->format == SL_FORMAT_STREAMED_SOG ? "streamed-sog"
+                                                         : NULL;
+    return ok;
 }
 
 bool sl_packed_open(void *instance, const char *source, bool facts_only, sl_scene_info *info,
                     sl_error *error) {
     packed_scene *scene = instance;
-    char file[PATH_MAX];
-    sl_scene_file(source, file);
-    scene->source = strdup(scene->read ? source : file);
-    const bool ok = (scene->source || SL_NO_MEMORY(error)) && open_loom(scene, facts_only, error) &&
-                    (facts_only || sl_io_start(&scene->queue, scene->host,
+    const bool ok = sniff(scene, source, error) && open_loom(scene, facts_only, error) &&
+                    (facts_only || sl_io_start(&scene->queue, scene->host, scene->fetch,
                                                scene->host->thread_count, read_tile, scene, error));
     *info = scene->loom.info;
     return ok;
@@ -184,6 +210,7 @@ void sl_packed_destroy(void *instance) {
     packed_scene *scene = instance;
     sl_io_stop(&scene->queue);
     sl_loom_close(&scene->loom);
+    sl_fetch_destroy(scene->fetch);
     free(scene->source);
     scene->host->deallocate(scene->host, scene);
 }

@@ -13,6 +13,7 @@ extern const sl_param sl_packed_params[];
 void *sl_packed_create(const sl_host *host, const sl_value *values, sl_reader read,
                        sl_error *error);
 void sl_packed_destroy(void *instance);
+bool sl_packed_refer(void *instance, const char *source, const char **adapter, sl_error *error);
 bool sl_packed_open(void *instance, const char *source, bool facts_only, sl_scene_info *info,
                     sl_error *error);
 uint64_t sl_packed_load(void *instance, const sl_load *load);
@@ -20,7 +21,7 @@ uint64_t sl_packed_load(void *instance, const sl_load *load);
 #define SL_PACKED_ADAPTER(claim_function)                                                          \
     {                                                                                              \
         .claim = (claim_function), .open = sl_packed_open, .load = sl_packed_load,                 \
-        .cancel = sl_io_cancel, .release = sl_io_release                                           \
+        .cancel = sl_io_cancel, .release = sl_io_release, .refer = sl_packed_refer                 \
     }
 
 #endif

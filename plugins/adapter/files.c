@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-/* Only a guess, so that an adapter for another format wins; but a guess at every path, so that a
- * missing file is reported as one. */
+/* Only a guess, so that an adapter for another format wins; but a guess at every path and URL, so
+ * that a missing file is reported as one, and a streamed one under any name is passed on. */
 static uint32_t claim(const char *source) {
-    return !sl_source_has_scheme(source) || access(source, F_OK) == 0;
+    return !sl_source_has_scheme(source) || sl_source_is_url(source) || access(source, F_OK) == 0;
 }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {

@@ -1,12 +1,6 @@
 #include "formats/loom/packed_scene.h"
 
-/* By its name too, so that a damaged one is reported as a damaged .loom. */
-static uint32_t claim(const char *source) {
-    if (sl_detect(source) == SL_FORMAT_LOOM) {
-        return 100;
-    }
-    return sl_text_ends_with(source, ".loom") && !sl_source_has_scheme(source) ? 2 : 0;
-}
+static uint32_t claim(const char *source) { return sl_scene_is_named(source, ".loom") ? 50 : 0; }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
     return sl_packed_create(host, values, NULL, error);

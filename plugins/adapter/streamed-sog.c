@@ -1,6 +1,6 @@
 /* One image set serves many tiles, so a few sets are kept decoded. Which ones is settled as the
  * requests come, and not as they are served, so that the bytes charged never depend on timing. The
- * one I/O thread serves them in that same order. */
+ * loads of one slot are served in that same order. */
 #include "formats/io_queue.h"
 #include "formats/streamed_tiles.h"
 #include "formats/survey.h"
@@ -19,7 +19,7 @@ static const sl_param params[] = {
 typedef struct slot {
     uint32_t promised; /* these two are the session's thread's */
     uint64_t last_use;
-    uint32_t held; /* and these the I/O thread's */
+    uint32_t held; /* and these belong to the load that is being served */
     sl_sog sog;
 } slot;
 
@@ -27,6 +27,7 @@ typedef struct adapter {
     sl_io_queue queue;
     const sl_host *host;
     uint64_t decoded_limit_bytes;
+    sl_fetch *fetch;
     sl_streamed_sog scene;
     sl_streamed_tiles made;
     slot *slots;
@@ -35,7 +36,7 @@ typedef struct adapter {
 } adapter;
 
 static uint32_t claim(const char *source) {
-    return sl_detect(source) == SL_FORMAT_STREAMED_SOG ? 50 : 0;
+    return sl_scene_is_named(source, "lod-meta.json") ? 50 : 0;
 }
 
 typedef struct filling {
@@ -62,17 +63,18 @@ static void fill_page(void *context, uint32_t index) {
     }
 }
 
-static sl_outcome fill_tile(void *context, const sl_load *load, uint32_t tag, sl_error *error) {
+static sl_outcome fill_tile(void *context, sl_fetch *fetch, const sl_load *load, uint32_t group,
+                            sl_error *error) {
     adapter *self = context;
-    slot *place = &self->slots[tag];
+    slot *place = &self->slots[group - 1];
     const uint32_t chunk = self->made.runs[load->ticket.tile].chunk;
     if (place->held != chunk + 1) {
         place->held = 0;
         sl_sog_close(&place->sog);
         errno = 0;
-        if (!sl_streamed_load(&self->scene, chunk, false, &place->sog, error)) {
-            const bool may_pass =
-                errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO;
+        if (!sl_streamed_load(&self->scene, fetch, chunk, false, &place->sog, error)) {
+            const bool may_pass = (fetch && fetch->may_pass) || errno == ENOMEM ||
+                                  errno == EMFILE || errno == ENFILE || errno == EIO;
             sl_error_prefix(error, "tile %u %s: ", load->ticket.tile,
                             may_pass ? "could not be read" : "is missing or corrupt");
             return may_pass ? SL_LOAD_FAILED : SL_LOAD_CORRUPT;
@@ -98,7 +100,7 @@ static uint64_t load_tile(void *instance, const sl_load *load) {
         chosen->promised == chunk + 1 ? 0 : self->scene.chunks[chunk].source_bytes;
     chosen->promised = chunk + 1;
     chosen->last_use = ++self->uses;
-    sl_io_push(&self->queue, load, (uint32_t)(chosen - self->slots));
+    sl_io_push(&self->queue, load, (uint32_t)(chosen - self->slots) + 1);
     return bytes;
 }
 
@@ -114,12 +116,16 @@ static bool open_scene(void *instance, const char *source, bool facts_only, sl_s
                        sl_error *error) {
     adapter *self = instance;
     if (facts_only) {
-        return sl_survey_source(self->host, sl_read_file, source, info, error);
+        return sl_survey_source(self->host, NULL, sl_read_file, source, info, error);
     }
     char path[PATH_MAX];
     sl_scene_file(source, path);
-    if (!sl_streamed_open(&self->scene, self->host, path, error) ||
-        !sl_streamed_make_tiles(&self->scene, &self->made, error)) {
+    if (!sl_fetch_create(self->host, source, &self->fetch, error)) {
+        return false;
+    }
+    if (!sl_streamed_open(&self->scene, self->host, self->fetch, path, error) ||
+        !sl_streamed_make_tiles(&self->scene, &self->made, error) ||
+        !sl_fetch_confirm(self->fetch, error)) {
         /* Bad JSON inside a scene is a bad file, not bad settings. */
         error->status = SL_FAILED;
         return false;
@@ -133,7 +139,8 @@ static bool open_scene(void *instance, const char *source, bool facts_only, sl_s
         (uint32_t)fmax(1, fmin((double)self->decoded_limit_bytes / largest_bytes, MAX_SLOTS));
     self->slots = sl_allocate(self->host, count * sizeof *self->slots, error);
     self->slot_count = self->slots ? count : 0;
-    return self->slots && sl_io_start(&self->queue, self->host, 1, fill_tile, self, error);
+    return self->slots &&
+           sl_io_start(&self->queue, self->host, self->fetch, 1, fill_tile, self, error);
 }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
@@ -153,6 +160,7 @@ static void destroy(void *instance) {
         sl_sog_close(&self->slots[i].sog);
     }
     sl_streamed_close(&self->scene);
+    sl_fetch_destroy(self->fetch);
     host->deallocate(host, self->slots);
     host->deallocate(host, self->made.tiles);
     host->deallocate(host, self->made.runs);

@@ -74,7 +74,7 @@ static inline sl_page *sl_load_page(const sl_load *load, uint32_t index) {
 
 typedef struct sl_adapter {
     /* How surely a source is this adapter's: 0 for not at all, 1 for a guess, 100 for certain. The
-     * highest claim wins. Called without an instance. */
+     * highest claim wins. Called without an instance, on every adapter: go by the name alone. */
     uint32_t (*claim)(const char *source);
 
     /* Called once. With facts_only, nothing will be loaded and the tiles may be left out. */
@@ -94,6 +94,11 @@ typedef struct sl_adapter {
 
     /* Optional. A session has ended. The next must not be spared a transfer because of it. */
     void (*forget)(void *self);
+
+    /* Optional. Called before `open` if this adapter won by its claim. It looks into the source,
+     * and may set *adapter to the name of one that suits better, which then opens it if it is
+     * there. */
+    bool (*refer)(void *self, const char *source, const char **adapter, sl_error *error);
 } sl_adapter;
 
 #endif
