@@ -32,20 +32,13 @@ static void on_interruption(void (*handler)(int)) {
     }
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool check_out(const char *source, const char *out, sl_error *error) {
     if (!out || !sl_text_ends_with(out, ".loom") || strlen(out) >= PATH_MAX) {
         return SL_REFUSE(error, "pack needs -o with a file name that ends in .loom");
     }
     char other[PATH_MAX + sizeof SL_DRAFT_ENDING];
     (void)snprintf(other, sizeof other, "%s" SL_DRAFT_ENDING, out);
-    if (same_file(source, out) || same_file(source, other)) {
+    if (sl_same_file(source, out) || sl_same_file(source, other)) {
         return SL_REFUSE(error, "%s: writing it would destroy the source; choose another name",
                          out);
     }

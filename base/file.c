@@ -91,6 +91,13 @@ bool sl_write_at(int descriptor, const void *data, size_t size, uint64_t offset)
     return transfer(descriptor, (void *)data, size, offset, true);
 }
 
+bool sl_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 void sl_close(int *descriptor) {
     if (*descriptor >= 0) {
         close(*descriptor);

@@ -23,6 +23,8 @@ char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error 
 bool sl_read_at(int descriptor, void *data, size_t size, uint64_t offset);
 bool sl_write_at(int descriptor, const void *data, size_t size, uint64_t offset);
 
+bool sl_same_file(const char *a, const char *b); /* false if either is not there */
+
 /* Closes a descriptor unless it is -1, and makes it that. */
 void sl_close(int *descriptor);
 

@@ -36,6 +36,8 @@ static bool read_mapped(const char *path, sl_bytes file, sl_sink *sink, sl_error
         return sl_read_sog(path, sink, error);
     case SL_FORMAT_STREAMED_SOG:
         return sl_read_streamed_sog(path, sink, error);
+    case SL_FORMAT_TILESET:
+        return sl_read_tileset(path, file, sink, error);
     case SL_FORMAT_LFS_POINTER:
         return SL_FAIL(error, "is a Git LFS pointer, not the file itself; run `git lfs pull`");
     default:

@@ -40,13 +40,17 @@ sl_source_name sl_fetch_label(const sl_fetch *fetch, const char *name);
 /* A whole file, for sl_file_unmap. The source itself is downloaded only once. */
 bool sl_fetch_map(sl_fetch *fetch, const char *path, sl_bytes *bytes, sl_error *error);
 
-/* A whole file as JSON, or NULL. */
+/* A scene's JSON, or NULL. */
+cJSON *sl_bytes_json(sl_bytes text, sl_error *error);
 cJSON *sl_fetch_json(sl_fetch *fetch, const char *path, sl_error *error);
 
 /* The size of a file, and as much of its first `length` bytes as it has. Up to SL_PEEK_BYTES are
  * asked of a server only once. */
 bool sl_fetch_head(sl_fetch *fetch, const char *path, void *data, size_t length, uint64_t *size,
                    sl_error *error);
+
+/* Whether what has just failed may work another time. Clear errno before it. */
+bool sl_fetch_may_pass(const sl_fetch *fetch);
 
 /* The rest needs an sl_fetch, unless it says otherwise. */
 

@@ -142,6 +142,13 @@ void sl_io_push(sl_io_queue *queue, const sl_load *load, uint32_t group) {
     pthread_mutex_unlock(&queue->lock);
 }
 
+sl_outcome sl_io_failure(const sl_fetch *fetch, const sl_load *load, sl_error *error) {
+    const bool may_pass = sl_fetch_may_pass(fetch);
+    sl_error_prefix(error, "tile %u %s: ", load->ticket.tile,
+                    may_pass ? "could not be read" : "is missing or corrupt");
+    return may_pass ? SL_LOAD_FAILED : SL_LOAD_CORRUPT;
+}
+
 void sl_io_cancel(void *instance, sl_port *port, sl_ticket ticket) {
     sl_io_queue *queue = instance;
     pthread_mutex_lock(&queue->lock);

@@ -35,6 +35,10 @@ void sl_io_stop(sl_io_queue *queue);
  * cancelled goes on while another of them waits. */
 void sl_io_push(sl_io_queue *queue, const sl_load *load, uint32_t group);
 
+/* The outcome of work that failed, by sl_fetch_may_pass. It puts the tile in front of the message.
+ */
+sl_outcome sl_io_failure(const sl_fetch *fetch, const sl_load *load, sl_error *error);
+
 void sl_io_cancel(void *instance, sl_port *port, sl_ticket ticket);
 void sl_io_release(void *instance, sl_port *port, uint32_t tile, sl_lease lease);
 

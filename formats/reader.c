@@ -7,7 +7,7 @@ enum { TASK_SPLATS = 4096 };
 bool sl_sink_begin(sl_sink *sink, const sl_scene_info *header, sl_error *error) {
     sl_scene_info kept = *header;
     kept.sh_degree = sl_sh_kept(header->sh_degree);
-    if (kept.sh_degree < header->sh_degree) {
+    if (kept.sh_degree < header->sh_degree && !sink->is_part) {
         sink->host->log(sink->host, "spherical harmonics above degree 3 are left out");
     }
     sink->total = header->splats;
@@ -43,7 +43,9 @@ bool sl_sink_fill(sl_sink *sink, uint64_t place, sl_decoder decode, const void *
         const uint32_t size = count - done < SL_SINK_STEP ? (uint32_t)(count - done) : SL_SINK_STEP;
         step job = {sink, decode, context, place + done, done, size};
         host->parallel_for(host, (size + TASK_SPLATS - 1) / TASK_SPLATS, fill_task, &job);
-        host->progress(host, "reading", (double)(place + done + size) / (double)sink->total);
+        if (!sink->is_part) {
+            host->progress(host, "reading", (double)(place + done + size) / (double)sink->total);
+        }
         if (sink->flush && !sink->flush(sink, place + done + size, error)) {
             return false;
         }

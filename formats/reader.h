@@ -25,6 +25,7 @@ struct sl_sink {
      * call. */
     bool (*flush)(sl_sink *sink, uint64_t end, sl_error *error);
     uint64_t total;  /* set by sl_sink_begin */
+    bool is_part;    /* of a larger scene, whose reader tells the progress */
     sl_fetch *fetch; /* of a remote source; sl_read_file makes one if there is none */
 };
 
@@ -55,6 +56,7 @@ typedef enum sl_format {
     SL_FORMAT_GLTF,
     SL_FORMAT_SOG,
     SL_FORMAT_STREAMED_SOG,
+    SL_FORMAT_TILESET,
     SL_FORMAT_LOOM
 } sl_format;
 
@@ -79,6 +81,7 @@ bool sl_read_ksplat(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_spz(sl_bytes file, sl_sink *sink, sl_error *error);
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error);
 bool sl_read_streamed_sog(const char *path, sl_sink *sink, sl_error *error);
+bool sl_read_tileset(const char *path, sl_bytes file, sl_sink *sink, sl_error *error);
 
 /* The format has no signature, but its header is mostly padding. */
 bool sl_is_ksplat(sl_bytes file);

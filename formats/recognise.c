@@ -22,6 +22,7 @@ static bool mentions(sl_bytes file, const char *text) {
 /* By the keys that only one format has. */
 static sl_format recognise_json(sl_bytes file) {
     return mentions(file, "\"lodLevels\"") ? SL_FORMAT_STREAMED_SOG
+           : mentions(file, "\"geometricError\"") ? SL_FORMAT_TILESET
            : mentions(file, "\"means\"")   ? SL_FORMAT_SOG
            : mentions(file, "\"accessors\"") || mentions(file, "\"meshes\"") ? SL_FORMAT_GLTF
                                                                              : SL_FORMAT_UNKNOWN;
@@ -56,8 +57,8 @@ sl_format sl_recognise(const char *name, sl_bytes file) {
     }
     const sl_format format = is_json(file) ? recognise_json(file) : SL_FORMAT_UNKNOWN;
     /* The reader of a damaged one can say where it is damaged. */
-    return format == SL_FORMAT_UNKNOWN && sl_text_ends_with(name, "meta.json") ? SL_FORMAT_SOG
-                                                                               : format;
+    return format != SL_FORMAT_UNKNOWN ? format : sl_text_ends_with(name, "meta.json") ? SL_FORMAT_SOG
+ : sl_text_ends_with(name, "tileset.json") ? SL_FORMAT_TILESET : SL_FORMAT_UNKNOWN;
 }
 
 bool sl_refuse_file(const char *name, sl_bytes file, sl_error *error) {
@@ -129,7 +130,7 @@ static bool find_last_iteration(const char *folder, char path[PATH_MAX]) {
 }
 
 static bool find_index(const char *folder, char path[PATH_MAX]) {
-    static const char *const indexes[] = {"lod-meta.json", "meta.json"};
+    static const char *const indexes[] = {"lod-meta.json", "meta.json", "tileset.json"};
     for (uint32_t i = 0; i < sizeof indexes / sizeof *indexes; i++) {
         if (join(folder, indexes[i], path) && access(path, F_OK) == 0) {
             return true;

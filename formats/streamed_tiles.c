@@ -1,5 +1,6 @@
 #include "formats/streamed_tiles.h"
 
+#include "formats/own_levels.h"
 #include "formats/survey.h"
 
 /* A leaf's box holds one sigma of each splat, and a splat shows out to 3.4. */
@@ -163,13 +164,6 @@ bool sl_streamed_make_tiles(sl_streamed_sog *scene, sl_streamed_tiles *made, sl_
     if (!add_node(scene, made, scene->tree, 1, error)) {
         return false;
     }
-    for (sl_tile *tile = made->tiles + made->count; tile-- > made->tiles;) {
-        if (tile->splat_count == 0 && tile->child_count > 0) {
-            tile->bounds = sl_bounds_empty();
-        }
-        for (uint32_t i = 0; i < tile->child_count; i++) {
-            sl_bounds_add(&tile->bounds, &made->tiles[tile->first_child + i].bounds);
-        }
-    }
+    sl_tiles_enclose(made->tiles, made->count);
     return describe(scene, made, error);
 }

@@ -66,6 +66,7 @@ sl_plugin(raster gl-tiles sl_gpu)
 sl_embed(raster-gl-tiles ${shaders}/tiles_project.comp ${shaders}/tiles_count.comp
          ${shaders}/tiles_pair.comp ${shaders}/tiles_start.comp ${shaders}/tiles_blend.comp)
 
+sl_plugin(adapter 3d-tiles sl_formats)
 sl_plugin(adapter files sl_formats)
 sl_plugin(adapter loom sl_formats)
 sl_plugin(adapter streamed-sog sl_formats)

@@ -25,7 +25,7 @@ static void check_refused(const char *path, const char *message) {
 
 static sl_scene_info describe(const char *path) {
     sl_scene_info info;
-    CHECK_OK(sl_survey_source(&test_host, sl_read_file, path, &info, &test_error));
+    CHECK_OK(sl_survey_source(&test_host, NULL, sl_read_file, path, &info, &test_error));
     return info;
 }
 
@@ -323,7 +323,7 @@ TEST(earth_centred_splats_keep_their_millimetres) {
     const char *path = write_nodes("{'mesh':0,'translation':[6378137.001,0,0]}");
     CHECK_NEAR(describe(path).max[0], 6378138.001, 1e-6);
     sl_scene_info placed;
-    CHECK_OK(sl_survey_source(&test_host, read_placed, path, &placed, &test_error));
+    CHECK_OK(sl_survey_source(&test_host, NULL, read_placed, path, &placed, &test_error));
     CHECK_NEAR(placed.max[0], 4000002.002, 1e-6);
     CHECK_NEAR(placed.max[1], 6378138.001, 1e-6);
 }

@@ -75,6 +75,9 @@ static bool use_temporary_file(packing *self, const sl_error *reason, sl_error *
 }
 
 static bool can_tell_changes(const packed_scene *scene, sl_error *reason) {
+    if (scene->format == SL_FORMAT_TILESET) {
+        return SL_FAIL(reason, "it is a tileset, whose files may change unseen");
+    }
     return !scene->fetch || sl_fetch_stamp(scene->fetch) != 0 ||
            SL_FAIL(reason, "it is several files, or its server gives no ETag or date");
 }
@@ -164,7 +167,9 @@ static bool sniff(packed_scene *scene, const char *source, sl_error *error) {
     if (scene->source) {
         return true;
     }
-    scene->source = strdup(source);
+    char path[PATH_MAX];
+    sl_scene_file(source, path);
+    scene->source = strdup(scene->read ? source : path);
     return (scene->source || SL_NO_MEMORY(error)) &&
            sl_fetch_create(scene->host, source, &scene->fetch, error) &&
            (scene->read != sl_read_file || sl_detect(scene->fetch, source, &scene->format, error));
@@ -175,6 +180,7 @@ bool sl_packed_refer(void *instance, const char *source, const char **adapter, s
     const bool ok = sniff(scene, source, error);
     *adapter = scene->format == SL_FORMAT_LOOM           ? "loom"
                : scene->format == SL_FORMAT_STREAMED_SOG ? "streamed-sog"
+               : scene->format == SL_FORMAT_TILESET      ? "3d-tiles"
                                                          : NULL;
     return ok;
 }

@@ -2,6 +2,7 @@
  * requests come, and not as they are served, so that the bytes charged never depend on timing. The
  * loads of one slot are served in that same order. */
 #include "formats/io_queue.h"
+#include "formats/own_levels.h"
 #include "formats/streamed_tiles.h"
 #include "formats/survey.h"
 
@@ -45,21 +46,13 @@ typedef struct filling {
     const sl_sog *sog;
 } filling;
 
-/* A tile's size is fixed, so a splat that cannot be drawn becomes one that does not show. */
-static void fill_page(void *context, uint32_t index) {
+static void fill_page(void *context, uint32_t page) {
     const filling *job = context;
-    const uint32_t tile = job->load->ticket.tile;
-    const sl_sog_run *run = &job->self->made.runs[tile];
-    const float *corner = job->self->made.tiles[tile].bounds.min;
-    const sl_splat nothing = {{corner[0], corner[1], corner[2]}, .rotation = {1}};
-    const uint32_t degree = job->self->scene.info.sh_degree;
-    const uint32_t count = sl_splats_on_page(run->count, index);
-    for (uint32_t i = 0; i < count; i++) {
+    const sl_sog_run *run = &job->self->made.runs[job->load->ticket.tile];
+    for (uint32_t i = 0; i < sl_splats_on_page(run->count, page); i++) {
         sl_splat splat;
-        sl_packed_splat packed;
-        sl_sog_decode(job->sog, run->offset + index * SL_PAGE_SPLATS + i, 1, &splat);
-        sl_splat_pack(sl_splat_valid(&splat, degree) ? &splat : &nothing, degree, &packed);
-        sl_page_put(sl_load_page(job->load, index), i, &packed, degree);
+        sl_sog_decode(job->sog, run->offset + page * SL_PAGE_SPLATS + i, 1, &splat);
+        sl_load_put(job->load, &job->self->scene.info, page * SL_PAGE_SPLATS + i, &splat);
     }
 }
 
@@ -73,11 +66,7 @@ static sl_outcome fill_tile(void *context, sl_fetch *fetch, const sl_load *load,
         sl_sog_close(&place->sog);
         errno = 0;
         if (!sl_streamed_load(&self->scene, fetch, chunk, false, &place->sog, error)) {
-            const bool may_pass = (fetch && fetch->may_pass) || errno == ENOMEM ||
-                                  errno == EMFILE || errno == ENFILE || errno == EIO;
-            sl_error_prefix(error, "tile %u %s: ", load->ticket.tile,
-                            may_pass ? "could not be read" : "is missing or corrupt");
-            return may_pass ? SL_LOAD_FAILED : SL_LOAD_CORRUPT;
+            return sl_io_failure(fetch, load, error);
         }
         place->held = chunk + 1;
     }
