@@ -46,8 +46,8 @@ extern const sl_command sl_run_command, sl_view_command, sl_render_command, sl_i
 
 #define SL_SCENE_HELP                                                                              \
     "SCENE is a PLY (plain or compressed), .spz, .sog or meta.json, lod-meta.json (streamed\n"     \
-    "SOG), .gltf, .glb, .splat, .ksplat or .loom; a folder that holds one of them; or\n"           \
-    "synthetic:museum[?splats=N&seed=N].\n"
+    "SOG), .gltf, .glb, tileset.json (3D Tiles), .splat, .ksplat or .loom, on disk or at an\n"     \
+    "http(s) URL; a folder that holds one of them; or synthetic:museum[?splats=N&seed=N].\n"
 
 /* Prints and deletes `json`, which is NULL if memory ran out. */
 bool sl_print_json(cJSON *json, sl_error *error);

@@ -13,7 +13,7 @@ bool sl_detect(sl_fetch *fetch, const char *source, sl_format *format, sl_error 
     uint64_t size;
     const bool ok = sl_fetch_head(fetch, path, head, sizeof head, &size, error);
     *format = ok ? sl_recognise(sl_source_label(path).text,
-                             (sl_bytes){head, size < sizeof head ? size : sizeof head})
+                                (sl_bytes){head, size < sizeof head ? size : sizeof head})
                  : SL_FORMAT_UNKNOWN;
     return ok || !fetch;
 }

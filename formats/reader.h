@@ -60,7 +60,8 @@ typedef enum sl_format {
     SL_FORMAT_LOOM
 } sl_format;
 
-#define SL_FORMAT_NAMES "PLY, SPZ, SOG, streamed SOG, glTF, GLB, .splat, .ksplat and .loom"
+#define SL_FORMAT_NAMES                                                                            \
+    "PLY, SPZ, SOG, streamed SOG, glTF, GLB, 3D Tiles, .splat, .ksplat and .loom"
 
 /* The source itself, or if it is a folder that holds one scene, that scene's file. */
 void sl_scene_file(const char *source, char path[PATH_MAX]);

@@ -21,9 +21,9 @@ static bool mentions(sl_bytes file, const char *text) {
 
 /* By the keys that only one format has. */
 static sl_format recognise_json(sl_bytes file) {
-    return mentions(file, "\"lodLevels\"") ? SL_FORMAT_STREAMED_SOG
+    return mentions(file, "\"lodLevels\"")        ? SL_FORMAT_STREAMED_SOG
            : mentions(file, "\"geometricError\"") ? SL_FORMAT_TILESET
-           : mentions(file, "\"means\"")   ? SL_FORMAT_SOG
+           : mentions(file, "\"means\"")          ? SL_FORMAT_SOG
            : mentions(file, "\"accessors\"") || mentions(file, "\"meshes\"") ? SL_FORMAT_GLTF
                                                                              : SL_FORMAT_UNKNOWN;
 }
@@ -57,8 +57,10 @@ sl_format sl_recognise(const char *name, sl_bytes file) {
     }
     const sl_format format = is_json(file) ? recognise_json(file) : SL_FORMAT_UNKNOWN;
     /* The reader of a damaged one can say where it is damaged. */
-    return format != SL_FORMAT_UNKNOWN ? format : sl_text_ends_with(name, "meta.json") ? SL_FORMAT_SOG
- : sl_text_ends_with(name, "tileset.json") ? SL_FORMAT_TILESET : SL_FORMAT_UNKNOWN;
+    return format != SL_FORMAT_UNKNOWN               ? format
+           : sl_text_ends_with(name, "meta.json")    ? SL_FORMAT_SOG
+           : sl_text_ends_with(name, "tileset.json") ? SL_FORMAT_TILESET
+                                                     : SL_FORMAT_UNKNOWN;
 }
 
 bool sl_refuse_file(const char *name, sl_bytes file, sl_error *error) {
@@ -149,8 +151,9 @@ bool sl_scene_is_named(const char *source, const char *ending) {
 
 void sl_scene_file(const char *source, char path[PATH_MAX]) {
     char names[2][NAME_MAX + 1];
-    if (sl_source_is_url(source) || (!find_index(source, path) && !find_last_iteration(source, path) &&
-        !(list_scenes(source, names) == 1 && join(source, names[0], path)))) {
+    if (sl_source_is_url(source) ||
+        (!find_index(source, path) && !find_last_iteration(source, path) &&
+         !(list_scenes(source, names) == 1 && join(source, names[0], path)))) {
         (void)snprintf(path, PATH_MAX, "%s", source);
     }
 }

@@ -33,8 +33,9 @@ endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
 foreach(name async audit bad_input camera_path combinations culling formats frames gl_device gl_es
-             gl_kernels gl_rasters levels lists loom out_of_memory page pipeline points raster
-             readers real_scenes residency run scenario simulation sog sorting tiles view)
+             gl_kernels gl_rasters http levels lists loom nginx out_of_memory page pipeline points
+             raster readers real_scenes residency run scenario simulation sog sorting tiles tileset
+             view)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE sl_test)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -47,6 +48,7 @@ target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
 foreach(name frames gl_device gl_es)
   target_link_libraries(test_${name} PRIVATE sl_gl_spy)
 endforeach()
+target_sources(test_http PRIVATE support/server.c)
 target_sources(test_view PRIVATE support/desktop.c)
 target_link_libraries(test_view PRIVATE PkgConfig::X11)
 
@@ -55,10 +57,10 @@ add_library(sl_arm_test OBJECT EXCLUDE_FROM_ALL arm/test_kernels.c)
 target_link_libraries(sl_arm_test PRIVATE sl_test)
 
 add_library(sl_samples STATIC samples/gltf.c samples/ply.c samples/records.c samples/samples.c
-                              samples/sog.c fuzz/targets.c)
+                              samples/sog.c samples/tileset.c fuzz/targets.c)
 target_link_libraries(sl_samples PUBLIC sl_test PRIVATE PkgConfig::BASE64 PkgConfig::DEFLATE
                       PkgConfig::WEBP PkgConfig::XXHASH PkgConfig::ZIP PkgConfig::ZSTD)
-foreach(name camera_path out_of_memory readers sog)
+foreach(name camera_path http nginx out_of_memory readers sog tileset)
   target_link_libraries(test_${name} PRIVATE sl_samples)
 endforeach()
 

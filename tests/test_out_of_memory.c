@@ -107,7 +107,8 @@ TEST(any_allocation_may_fail) {
     const char *const paths[] = {"ply/ascii.ply",   "ply/new.ply",        "splat/a.splat",
                                  "ksplat/2.ksplat", "spz/3.spz",          "spz/4.spz",
                                  "gltf/spz.glb",    "gltf/embedded.gltf", "sets/1",
-                                 "sog/2.sog",       "streamed-sog",       "loom/a.loom"};
+                                 "sog/2.sog",       "streamed-sog",       "loom/a.loom",
+                                 "tileset"};
     const sl_settings *settings =
         test_settings("'raster': 'cpu-tiles', 'threads': 1, 'detail': 0, 'budget': '1MB'");
     test_samples_write();

@@ -116,9 +116,10 @@ static bool replay(const char *path, const char *bytes, size_t size) {
 
 TEST(cut_at_any_length_they_are_refused_or_whole) {
     glob_t files;
-    assert_int_equal(glob("{camera,config,gltf,ksplat,loom,ply,sog,splat,spz,streamed-sog}/*",
-                          GLOB_BRACE, NULL, &files),
-                     0);
+    assert_int_equal(
+        glob("{camera,config,gltf,ksplat,loom,ply,sog,splat,spz,streamed-sog,tileset}/*",
+             GLOB_BRACE, NULL, &files),
+        0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         const char *path = files.gl_pathv[i];
         size_t size;

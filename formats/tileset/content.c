@@ -27,12 +27,14 @@ static bool check_kind(const char *path, sl_bytes file, sl_error *error) {
     const sl_format format = sl_recognise(sl_source_label(path).text, file);
     return format == SL_FORMAT_GLTF || format == SL_FORMAT_TILESET ||
            SL_FAIL(error, "%s",
-                   sl_bytes_start_with(file, "\x1f\x8b") ? "is compressed with gzip; unpack it first"
-                                                         : "is neither a glTF nor a tileset");
+                   sl_bytes_start_with(file, "\x1f\x8b")
+                       ? "is compressed with gzip; unpack it first"
+                       : "is neither a glTF nor a tileset");
 }
 
 static bool map_whole(const sl_bundle *beside, sl_bytes *file, sl_error *error) {
-    return sl_fetch_map(beside->fetch, beside->path, file, error) && check_kind(beside->path, *file, error);
+    return sl_fetch_map(beside->fetch, beside->path, file, error) &&
+           check_kind(beside->path, *file, error);
 }
 
 /* ---- A remote GLB's outline: a copy with zeros in place of all that only decoding reads ---- */
@@ -102,7 +104,8 @@ static bool map_for_survey(const sl_bundle *beside, sl_bytes *file, sl_error *er
         return false;
     }
     const sl_bytes head = {data, size < sizeof data ? size : sizeof data};
-    return sl_bytes_start_with(head, "glTF") ? map_outline(beside, head, size, file, error) : map_whole(beside, file, error);
+    return sl_bytes_start_with(head, "glTF") ? map_outline(beside, head, size, file, error)
+                                             : map_whole(beside, file, error);
 }
 
 /* ---- Reading ---- */
@@ -137,7 +140,8 @@ bool sl_content_survey(sl_content *content, const sl_host *host, sl_fetch *fetch
     sl_bytes file = {0};
     part self = {{host, begin, .is_part = true}};
     if (map_for_survey(&beside, &file, error)) {
-        content->is_tileset = sl_recognise(sl_source_label(content->path).text, file) == SL_FORMAT_TILESET;
+        content->is_tileset =
+            sl_recognise(sl_source_label(content->path).text, file) == SL_FORMAT_TILESET;
         if (content->is_tileset) {
             content->text = file;
             return true;

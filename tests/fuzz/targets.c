@@ -82,6 +82,13 @@ static bool read_streamed_sog(sl_bytes input, sl_sink *sink, sl_error *error) {
     return sl_read_streamed_sog("sets/lod-meta.json", sink, error);
 }
 
+static bool read_tileset(sl_bytes input, sl_sink *sink, sl_error *error) {
+    static const sl_settings *settings;
+    settings = settings ? settings : test_settings(STREAMING "'3d-tiles'");
+    stream(save("tileset/.input", input), settings);
+    return sl_read_tileset("tileset/.input", input, sink, error);
+}
+
 /* No fuzzer would get past the checksums, so they are made right. */
 static void seal_loom(uint8_t *bytes, size_t size) {
     sl_loom_header header;
@@ -145,11 +152,12 @@ static bool read_camera(sl_bytes input, sl_sink *sink, sl_error *error) {
 static const struct {
     const char *name;
     bool (*read)(sl_bytes input, sl_sink *sink, sl_error *error);
-} targets[] = {{"camera", read_camera}, {"config", read_config},
-               {"gltf", read_gltf},     {"ksplat", sl_read_ksplat},
-               {"loom", read_loom},     {"ply", sl_read_ply},
-               {"sog", read_sog},       {"splat", sl_read_dot_splat},
-               {"spz", sl_read_spz},    {"streamed-sog", read_streamed_sog}};
+} targets[] = {{"camera", read_camera},  {"config", read_config},
+               {"gltf", read_gltf},      {"ksplat", sl_read_ksplat},
+               {"loom", read_loom},      {"ply", sl_read_ply},
+               {"sog", read_sog},        {"splat", sl_read_dot_splat},
+               {"spz", sl_read_spz},     {"streamed-sog", read_streamed_sog},
+               {"tileset", read_tileset}};
 
 bool fuzz_run(const char *path, sl_bytes input) {
     const size_t length = strcspn(path, "/");

@@ -123,6 +123,7 @@ const test_sample test_samples[] = {
     {"sog/3-meta.json", "sog", sample_write_sog, 3, 4, BYTES},
     {"sog/2.sog", "sog", write_zipped_sog, 2, 2, BYTES},
     {"streamed-sog/lod-meta.json", "streamed-sog", write_streamed_sog, 2, 2, BYTES},
+    {"tileset/tileset.json", "3d-tiles", sample_write_tileset, 0, 3, EXACT},
     {"loom/a.loom", "loom", write_loom, 0, 0, 0.002},
     {0}};
 
@@ -134,6 +135,12 @@ static const char *const texts[][2] = {
      " 'variants': [{'name': 'a', 'eviction': 'lru'}, {'name': 'b', 'eviction':"
      " {'plugin': 'distance-weighted', 'recency_weight': 0.2}}],"
      " 'sweep': {'budget': ['25%', '1.5x'], 'camera.path': ['turn', '../camera/own.json']}}"},
+    {"tileset/earth.json",
+     "{'asset':{'version':'1.0','gltfUpAxis':'Z'},'extensionsRequired':['3DTILES_content_gltf'],"
+     "'root':{'boundingVolume':{'region':[-1e-6,-1e-6,1e-6,1e-6,-5,5]},'geometricError':4,"
+     "'transform':[0,1,0,0,0,0,1,0,1,0,0,0,6378137,0,0,1],'refine':'ADD','contents':["
+     "{'uri':'../gltf/beside.gltf'},{'url':'../gltf/spz.glb'}],'children':[{'boundingVolume':"
+     "{'sphere':[0,0,0,3]},'geometricError':0,'content':{'uri':'tileset.json'}}]}}"},
     {"camera/own.json", "{'up': [0, 0, 1], 'keyframes': [{'t': 0, 'eye': [4, 6, 1], 'target': "
                         "[4, -4, 1]}, {'t': 2.5, 'eye': [4, 0, 1], 'target': [-6, 0, 1]}]}"},
     {"camera/cameras.json",

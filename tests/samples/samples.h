@@ -36,6 +36,7 @@ void sample_write_ksplat(const test_sample *sample, FILE *file);
 void sample_write_spz(const test_sample *sample, FILE *file);
 void sample_write_gltf(const test_sample *sample, FILE *file);
 void sample_write_sog(const test_sample *sample, FILE *file);
+void sample_write_tileset(const test_sample *sample, FILE *file);
 
 /* A glTF whose mesh 0 has the splats, under this JSON list of nodes. The scene is node 0. */
 void sample_write_nodes(const test_sample *sample, const char *nodes, FILE *file);
