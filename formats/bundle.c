@@ -81,9 +81,10 @@ static bool unzip(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl
 static bool read_path(const sl_bundle *bundle, const char *name, char *path, sl_bytes *bytes,
                       sl_error *error) {
     *bytes = (sl_bytes){0};
-    const bool ok = path && sl_fetch_map(bundle->fetch, path, bytes, error);
+    const bool ok = (path && sl_fetch_map(bundle->fetch, path, bytes, error)) ||
+                    SL_FAIL_IN(error, "%s: ", sl_fetch_label(bundle->fetch, name).text);
     free(path);
-    return ok || SL_FAIL_IN(error, "%s: ", sl_fetch_label(bundle->fetch, name).text);
+    return ok;
 }
 
 bool sl_bundle_read(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl_error *error) {
@@ -96,8 +97,8 @@ bool sl_bundle_read(const sl_bundle *bundle, const char *name, sl_bytes *bytes, 
 
 bool sl_bundle_follow(const sl_bundle *bundle, const char *uri, sl_bytes *bytes, sl_error *error) {
     assert(!bundle->archive);
-    return read_path(bundle, uri, sl_fetch_link(bundle->fetch, bundle->path, uri, error), bytes,
-                     error);
+    char *path = sl_fetch_link(bundle->fetch, bundle->path, uri, error);
+    return read_path(bundle, path && !bundle->fetch ? sl_path_name(path) : uri, path, bytes, error);
 }
 
 /* Damage is left for the whole read to report. */

@@ -48,7 +48,10 @@ target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
 foreach(name frames gl_device gl_es)
   target_link_libraries(test_${name} PRIVATE sl_gl_spy)
 endforeach()
-target_sources(test_http PRIVATE support/server.c)
+add_library(sl_servers STATIC support/remote.c support/server.c)
+target_link_libraries(sl_servers PUBLIC sl_samples)
+target_link_libraries(test_http PRIVATE sl_servers)
+target_link_libraries(test_nginx PRIVATE sl_servers)
 target_sources(test_view PRIVATE support/desktop.c)
 target_link_libraries(test_view PRIVATE PkgConfig::X11)
 
@@ -60,7 +63,7 @@ add_library(sl_samples STATIC samples/gltf.c samples/ply.c samples/records.c sam
                               samples/sog.c samples/tileset.c fuzz/targets.c)
 target_link_libraries(sl_samples PUBLIC sl_test PRIVATE PkgConfig::BASE64 PkgConfig::DEFLATE
                       PkgConfig::WEBP PkgConfig::XXHASH PkgConfig::ZIP PkgConfig::ZSTD)
-foreach(name camera_path http nginx out_of_memory readers sog tileset)
+foreach(name camera_path out_of_memory readers sog tileset)
   target_link_libraries(test_${name} PRIVATE sl_samples)
 endforeach()
 

@@ -62,8 +62,7 @@ static void put(sl_sink *sink, uint64_t first, const sl_splat *splats, uint32_t 
 bool test_splats_read(const char *source, test_splats *scene, sl_error *error) {
     collector into = {{&test_host, begin, put}, scene};
     *scene = (test_splats){0};
-    return (sl_source_has_scheme(source) ? sl_read_synthetic : sl_read_file)(source, &into.sink,
-                                                                             error);
+    return (sl_is_synthetic(source) ? sl_read_synthetic : sl_read_file)(source, &into.sink, error);
 }
 
 test_splats test_splats_make(uint32_t count) {
