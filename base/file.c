@@ -178,8 +178,8 @@ bool sl_source_is_url(const char *source) {
 
 sl_source_name sl_source_label(const char *source) {
     sl_source_name label;
-    const char *slashes = strstr(source, "//");
-    if (!slashes || !sl_source_has_scheme(source)) {
+    const char *slashes = sl_source_has_scheme(source) ? source + strcspn(source, ":") + 1 : "";
+    if (*slashes != '/') {
         (void)snprintf(label.text, sizeof label.text, "%s", source);
         return label;
     }

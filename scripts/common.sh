@@ -8,9 +8,9 @@ build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev lib
     libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libpng-dev libstb-dev libwebp-dev
     libxxhash-dev libzip-dev libdeflate-dev libmodpbase64-dev libzstd-dev zlib1g-dev fonts-dejavu-core)
 
-# And the tests, which drive the viewer on a desktop of their own.
+# And the tests, which drive the viewer on a desktop of their own and fetch from their own nginx.
 # shellcheck disable=SC2034
-test_packages=(libcmocka-dev libx11-dev openbox xdotool xvfb)
+test_packages=(libcmocka-dev libx11-dev nginx openbox openssl xdotool xvfb)
 
 # install_missing PACKAGE...
 install_missing() {
@@ -34,6 +34,11 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    # Debian starts a web server with the package. The tests start their own, and want no other.
+    if [[ " ${missing[*]} " == *" nginx "* ]]; then
+        "${as_root[@]}" /usr/sbin/invoke-rc.d nginx stop >&2 || true
+        "${as_root[@]}" /usr/sbin/update-rc.d nginx disable >&2
+    fi
 }
 
 # build FOLDER [CMAKE_OPTION...] installs what a build needs, and builds in $root/FOLDER.

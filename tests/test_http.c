@@ -200,7 +200,7 @@ TEST(a_server_that_dies_loses_tiles_but_does_not_hang) {
 
 TEST(closing_and_switching_do_not_wait_for_a_stalled_server) {
     const test_rule rules[] = {
-        {FAULT_STALL}, {FAULT_STALL_BODY}, {FAULT_ANSWER, .answer = "503 Busy\r\nRetry-After: 50"}};
+        {FAULT_STALL}, {FAULT_STALL_BODY}, {FAULT_ANSWER, .answer = "503 Busy\r\nRetry-After: 25"}};
     set_timeout("50");
     for (uint32_t i = 0; i < STREAMED_SCENES * COUNT(rules); i++) {
         behave();

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define DEFAULT_TIMEOUT_S 15.0
 
@@ -12,7 +11,7 @@
 #define FIRST_WAIT_SHARE 0.01
 
 /* A server that asks for more patience than this is given up on. */
-#define LONGEST_RETRY_AFTER_MS 60e3
+#define LONGEST_RETRY_AFTER_MS 30e3
 
 /* The core tries each tile several times. Without a rest, each of those would wait out a dead
  * server anew. It is shorter than the core's tries last on the wall clock. */
@@ -21,7 +20,7 @@
 enum { MAX_TRIES = 5, MAX_STALLS = 2 };
 
 bool sl_http_open(sl_http *http, sl_error *error) {
-    *http = (sl_http){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *http = (sl_http){.lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER};
     const char *text = getenv("SPLATLOOM_HTTP_TIMEOUT");
     char *end = NULL;
     const double timeout_s = text && *text ? strtod(text, &end) : DEFAULT_TIMEOUT_S;
@@ -43,25 +42,34 @@ void sl_http_close(sl_http *http) {
     }
 }
 
-static sl_http_result wait_for_turn(sl_http *http, const sl_http_request *request, double turn_ms,
-                                    sl_error *error) {
-    for (;; usleep(1000 * SL_HTTP_POLL_MS)) {
-        pthread_mutex_lock(&http->lock);
+/* If it is done, the caller has one of the places for a request. */
+static sl_http_result wait_for_turn(sl_http *http, const sl_http_request *request, double turn_ms) {
+    pthread_mutex_lock(&http->lock);
+    sl_http_result result = SL_HTTP_FAILED;
+    while (result == SL_HTTP_FAILED) {
         const double now_ms = sl_now_ms();
-        const bool is_resting = now_ms < http->rest_until_ms;
-        const bool is_due = now_ms >= fmax(turn_ms, http->hold_until_ms);
-        pthread_mutex_unlock(&http->lock);
         if (*request->cancelled) {
-            sl_error_set(error, SL_FAILED, "was cancelled");
-            return SL_HTTP_CANCELLED;
-        }
-        if (is_resting || is_due) {
-            return is_resting ? SL_HTTP_RESTING : SL_HTTP_DONE;
+            result = SL_HTTP_CANCELLED;
+        } else if (now_ms < http->rest_until_ms) {
+            result = SL_HTTP_RESTING;
+        } else if (now_ms >= fmax(turn_ms, http->hold_until_ms) &&
+                   http->busy_count < SL_HTTP_CONNECTIONS) {
+            http->busy_count++;
+            result = SL_HTTP_DONE;
+        } else {
+            struct timespec until;
+            clock_gettime(CLOCK_REALTIME, &until);
+            until.tv_nsec += SL_HTTP_POLL_MS * 1000000L;
+            until.tv_sec += until.tv_nsec / 1000000000;
+            until.tv_nsec %= 1000000000;
+            (void)pthread_cond_timedwait(&http->freed, &http->lock, &until);
         }
     }
+    pthread_mutex_unlock(&http->lock);
+    return result;
 }
 
-/* Sets *retry_after_ms as the server's answer does. */
+/* Gives up the place. Sets *retry_after_ms as the server's answer does. */
 static sl_http_result try_once(sl_http *http, const sl_http_request *request, sl_http_reply *reply,
                                double *retry_after_ms, sl_error *error) {
     pthread_mutex_lock(&http->lock);
@@ -69,19 +77,21 @@ static sl_http_result try_once(sl_http *http, const sl_http_request *request, sl
     http->idle = connection ? connection->next : NULL;
     pthread_mutex_unlock(&http->lock);
     connection = connection ? connection : sl_connection_create(&http->curl, http->timeout_ms);
-    if (!connection) {
-        (void)SL_NO_MEMORY(error);
-        return SL_HTTP_FAILED;
-    }
-    const sl_http_result result = sl_transfer_run(connection, request, reply, error);
-    *retry_after_ms = connection->retry_after_ms;
+    const sl_http_result result = connection || SL_NO_MEMORY(error)
+                                      ? sl_transfer_run(connection, request, reply, error)
+                                      : SL_HTTP_FAILED;
+    *retry_after_ms = connection ? connection->retry_after_ms : 0;
     pthread_mutex_lock(&http->lock);
     double *until_ms =
         *retry_after_ms > LONGEST_RETRY_AFTER_MS ? &http->rest_until_ms : &http->hold_until_ms;
     *until_ms = fmax(*until_ms, sl_now_ms() + *retry_after_ms);
     http->answered_ms = result == SL_HTTP_DONE ? sl_now_ms() : http->answered_ms;
-    connection->next = http->idle;
-    http->idle = connection;
+    if (connection) {
+        connection->next = http->idle;
+        http->idle = connection;
+    }
+    http->busy_count--;
+    pthread_cond_signal(&http->freed);
     pthread_mutex_unlock(&http->lock);
     return result;
 }
@@ -91,10 +101,11 @@ sl_http_result sl_http_get(sl_http *http, const sl_http_request *request, sl_htt
     const double start_ms = sl_now_ms();
     double turn_ms = start_ms;
     uint32_t tries = 0;
-    sl_error_set(error, SL_FAILED, "the server has just failed other requests");
+    sl_error_set(error, SL_FAILED,
+                 "was not asked for, as the server has just failed other requests");
     for (uint32_t stalls = 0; tries < MAX_TRIES && stalls < MAX_STALLS; tries++) {
         double retry_after_ms = 0;
-        sl_http_result result = wait_for_turn(http, request, turn_ms, error);
+        sl_http_result result = wait_for_turn(http, request, turn_ms);
         if (result == SL_HTTP_DONE) {
             result = try_once(http, request, reply, &retry_after_ms, error);
         }

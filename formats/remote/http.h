@@ -6,11 +6,15 @@
 
 #include <pthread.h>
 
+enum { SL_HTTP_CONNECTIONS = 16 };
+
 typedef struct sl_http {
     sl_curl curl;
     double timeout_ms;
     pthread_mutex_t lock; /* of the rest; times are those of sl_now_ms */
+    pthread_cond_t freed;
     sl_connection *idle;
+    uint32_t busy_count;
     double answered_ms;   /* when a request last succeeded */
     double hold_until_ms; /* requests wait for this, as the server asked */
     double rest_until_ms; /* and before this they fail at once */
