@@ -113,7 +113,7 @@ bool sl_streamed_run(sl_streamed_sog *scene, const cJSON *node, uint32_t level, 
     errno = 0;
     if (run->count > 0 && dispensable && chunk->name &&
         (chunk->broken || !survey(scene, run->chunk, error))) {
-        if (errno == ENOMEM) {
+        if (sl_fetch_may_pass(scene->fetch)) {
             return false;
         }
         chunk->broken = true;

@@ -4,9 +4,10 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What building and running need, by their names in Debian 12.
-build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libcurl4-openssl-dev ca-certificates libegl-dev
+build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libegl-dev
     libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libpng-dev libstb-dev libwebp-dev
-    libxxhash-dev libzip-dev libdeflate-dev libmodpbase64-dev libzstd-dev zlib1g-dev fonts-dejavu-core)
+    libxxhash-dev libzip-dev libdeflate-dev libmodpbase64-dev libzstd-dev zlib1g-dev
+    libcurl4-openssl-dev ca-certificates fonts-dejavu-core)
 
 # And the tests, which drive the viewer on a desktop of their own and fetch from their own nginx.
 # shellcheck disable=SC2034

@@ -55,6 +55,8 @@ TEST(the_other_fixtures_open) {
         {"khr_conformance_matrix.gltf", "'splats': 15, 'min': [1, 2, 3], 'max': [1, 2, 3]", ""},
         {"khr_extensible_fallback.gltf", "'splats': 1, 'min': [1, 2, 3], 'max': [1, 2, 3]",
          "drawn as ellipses"},
+        /* This is also the box that its JSON gives. */
+        {"unit-cube-tileset", "'splats': 27, 'min': [0, -100, -100], 'max': [100, 0, 0]", ""},
         {"unit-cube-tileset/0/0.glb", "'splats': 27, 'min': [0, -100, 0], 'max': [100, 0, 100]",
          ""},
         {"unitCube-ascii.ply", "'splats': 20, 'min': [0, -10, -10], 'max': [10, 0, 0]", ""}};
