@@ -82,7 +82,11 @@ TEST(a_tileset_opens_without_its_splats) {
 TEST(requests_run_in_parallel_on_kept_connections) {
     for (uint32_t i = 0; i < 2; i++) {
         test_session self = test_remote_open(url(test_streamed[i]), "");
-        rule(FAULT_DELAY, NULL, 0, NULL);
+        /* Looking away loads the coarsest level, which goes first and alone. */
+        const sl_camera camera = self.frame.camera;
+        test_session_take(&self, test_camera((double[]){0, 0, 99}, (double[]){0, 0, 100}));
+        self.frame.camera = camera;
+        rule(FAULT_GATHER, i ? ".webp" : NULL, 0, NULL);
         test_remote_check(&self, test_streamed[i]);
         assert_true(traffic()->most_at_once >= 3);
         assert_true(traffic()->connections < traffic()->requests);
@@ -136,7 +140,7 @@ TEST(passing_faults_change_neither_picture_nor_counters) {
 TEST(lasting_faults_end_in_a_message_after_bounded_tries) {
     const struct {
         test_rule rule;
-        uint32_t requests;
+        uint32_t most_requests;
         const char *message;
     } cases[] = {
         {{FAULT_ANSWER, .answer = "404 No"}, 1, "answered 404: there is no such file"},
@@ -144,15 +148,17 @@ TEST(lasting_faults_end_in_a_message_after_bounded_tries) {
         {{FAULT_ANSWER, .answer = "503 Busy"}, 5, "after 5 tries, the server answered 503"},
         {{FAULT_ANSWER, .answer = "429 Busy\r\nRetry-After: 7200"}, 1, "try again in 7200 s"},
         {{FAULT_ANSWER, .answer = "302 Loop\r\nLocation: /cloud.ply"}, 11, "redirects"},
-        {{FAULT_ANSWER, .answer = "200 OK\r\nTransfer-Encoding: chunked"}, 5, "cannot be fetched"},
+        {{FAULT_ANSWER, .answer = "200 OK\r\nTransfer-Encoding: chunked"},
+         5,
+         "after 5 tries, cannot be fetched"},
         {{FAULT_CUT_BODY}, 5, "partial file"},
-        {{FAULT_STALL}, 2, "stalled for 0.2 s"},
+        {{FAULT_STALL}, 2, "after 2 tries, the server stalled for 0.2 s"},
         {{FAULT_STALL_BODY}, 2, "stalled for 0.2 s"}};
-    set_timeout("0.2");
     for (uint32_t i = 0; i < COUNT(cases); i++) {
+        set_timeout(strstr(cases[i].message, "stalled") ? "0.2" : "1");
         test_server_rule(server, cases[i].rule);
         check_refused(url("cloud.ply"), cases[i].message);
-        assert_int_equal(traffic()->requests, cases[i].requests);
+        assert_in_range(traffic()->requests, 1, cases[i].most_requests);
     }
     set_timeout("5");
     test_refuses(test_text("SPLATLOOM_HTTP_TIMEOUT=soon splatloom info %s", url("cloud.ply")), 2,

@@ -18,7 +18,7 @@ struct test_server {
     pthread_mutex_t lock;
     test_rule rule;
     test_traffic traffic;
-    uint32_t delayed;
+    uint32_t waiting;
 };
 
 int test_listen(uint16_t *port) {
@@ -93,12 +93,14 @@ static test_rule note_request(test_server *server, const char *request) {
     traffic->requests++;
     traffic->faults += rule.fault != FAULT_NONE;
     strncat(traffic->log, request, sizeof traffic->log - strlen(traffic->log) - 1);
-    if (rule.fault == FAULT_DELAY) {
-        traffic->most_at_once += ++server->delayed > traffic->most_at_once;
-        pthread_mutex_unlock(&server->lock);
-        usleep(50000);
-        pthread_mutex_lock(&server->lock);
-        server->delayed--;
+    if (rule.fault == FAULT_GATHER) {
+        traffic->most_at_once += ++server->waiting > traffic->most_at_once;
+        for (uint32_t ms = 0; ms < 3000 && traffic->most_at_once < 3; ms++) {
+            pthread_mutex_unlock(&server->lock);
+            usleep(1000);
+            pthread_mutex_lock(&server->lock);
+        }
+        server->waiting--;
     }
     pthread_mutex_unlock(&server->lock);
     return rule;

@@ -14,7 +14,7 @@ typedef enum test_fault {
     FAULT_NO_LENGTH,   /* ignores the range too, and ends the body by closing */
     FAULT_SHORT_RANGE, /* sends at most 5,000 bytes of one */
     FAULT_WRONG_RANGE,
-    FAULT_DELAY /* by 50 ms */
+    FAULT_GATHER /* holds requests until three have waited at once, or for 3 s */
 } test_fault;
 
 /* It applies to the first `count` requests, or with 0 to all, that have `match` in them. */
@@ -28,7 +28,7 @@ typedef struct test_rule {
 /* Since the last rule was set. */
 typedef struct test_traffic {
     uint32_t connections, requests, faults;
-    uint32_t most_at_once; /* of delayed requests */
+    uint32_t most_at_once; /* of gathered requests */
     uint64_t body_bytes;
     char log[1 << 16]; /* the requests, until it is full */
 } test_traffic;
