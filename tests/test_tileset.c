@@ -38,7 +38,7 @@ static test_picture expected_picture(const double *places, const bool *with_sh, 
                                      const sl_camera *camera) {
     test_splats scene = test_splats_make(count * SAMPLE_SPLATS);
     scene.sh_degree = 3;
-    for (uint32_t i = 0; i < scene.count; i++) {
+    for (uint32_t i = 0; i < count * SAMPLE_SPLATS; i++) {
         scene.splats[i] = sample_splat(i % SAMPLE_SPLATS);
         scene.splats[i].centre[0] += (float)places[i / SAMPLE_SPLATS];
         if (with_sh && !with_sh[i / SAMPLE_SPLATS]) {
