@@ -308,8 +308,7 @@ bool sl_fetch_range(sl_fetch *fetch, const char *url, void *data, size_t length,
 
 bool sl_fetch_confirm(sl_fetch *fetch, sl_error *error) {
     uint8_t first;
-    return !fetch || fetch->remote->file_count < 2 ||
-           get_range(fetch, fetch->remote->source, &first, 1, 0, error);
+    return !fetch || get_range(fetch, fetch->remote->source, &first, 1, 0, error);
 }
 
 /* A query may choose the file, and two files of one server may have the same ETag. */

@@ -57,7 +57,8 @@ bool sl_fetch_may_pass(const sl_fetch *fetch);
 bool sl_fetch_range(sl_fetch *fetch, const char *url, void *data, size_t length, uint64_t offset,
                     sl_error *error);
 
-/* If several files were read, checks that the source was not replaced meanwhile. Accepts NULL. */
+/* Checks that the source has not changed while it and the files that it names were read. Accepts
+ * NULL. */
 bool sl_fetch_confirm(sl_fetch *fetch, sl_error *error);
 
 /* A number that changes with all that has been read. 0 if that was not exactly one file, or the

@@ -42,7 +42,8 @@ TEST(servers_start) {
 TEST(a_flat_file_is_sniffed_once_and_fetched_once) {
     behave();
     test_remote_draw(url("sog/2.sog"), "sog/2.sog");
-    assert_true(traffic()->requests == 2 && traffic()->connections == 1);
+    /* The third is for one byte, and tells that the file has not changed meanwhile. */
+    assert_true(traffic()->requests == 3 && traffic()->connections == 1);
 }
 
 TEST(streamed_scenes_are_known_by_content_and_load_on_demand) {
@@ -241,8 +242,12 @@ TEST(a_file_that_changes_is_never_mixed_in) {
         assert_true(test_session_close(&self).corrupt > 0);
         test_remote_draw(url(test_streamed[i]), test_streamed[i]);
     }
-    rule(FAULT_ANSWER, "Range: bytes=0-0", 1, "200 OK");
-    check_refused(url("tileset/tileset.json"), "has changed on the server");
+    /* Or the source changes while it is opened, and the last request finds another file. */
+    const char *const sources[] = {"ply/big.ply", test_streamed[1], test_streamed[2]};
+    rule(FAULT_ANSWER, "Range: bytes=0-0", 0, "200 OK");
+    for (uint32_t i = 0; i < COUNT(sources); i++) {
+        check_refused(url(sources[i]), "has changed on the server");
+    }
 }
 
 TEST(the_cache_follows_the_server) {
@@ -250,6 +255,7 @@ TEST(the_cache_follows_the_server) {
         "splatloom render '%s' -o cached.png --size 8x8 --set raster=cpu-tiles --set adapter=files"
         " --set adapter.cache_from=0 && ls cache/splatloom",
         url("changing.ply?key=1"));
+    behave();
     test_succeeds("cp ply/big.ply changing.ply");
     const char *listing = test_succeeds(line).out;
     behave();
@@ -257,11 +263,11 @@ TEST(the_cache_follows_the_server) {
     assert_int_equal(traffic()->requests, 1);
     test_succeeds("touch -d 2001-01-01 changing.ply");
     test_succeeds(line);
-    assert_int_equal(traffic()->requests, 3);
+    assert_int_equal(traffic()->requests, 4);
     /* Its name does not depend on the query, but its use does. */
     *strchr(strstr(line, "key="), '1') = '2';
     assert_string_equal(test_succeeds(line).out, listing);
-    assert_int_equal(traffic()->requests, 5);
+    assert_int_equal(traffic()->requests, 7);
 }
 
 static void write_naming(const char *name) {

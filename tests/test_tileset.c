@@ -38,11 +38,14 @@ static test_picture expected_picture(const double *places, const bool *with_sh, 
                                      const sl_camera *camera) {
     test_splats scene = test_splats_make(count * SAMPLE_SPLATS);
     scene.sh_degree = 3;
-    for (uint32_t i = 0; i < count * SAMPLE_SPLATS; i++) {
-        scene.splats[i] = sample_splat(i % SAMPLE_SPLATS);
-        scene.splats[i].centre[0] += (float)places[i / SAMPLE_SPLATS];
-        if (with_sh && !with_sh[i / SAMPLE_SPLATS]) {
-            memset(scene.splats[i].sh, 0, sizeof scene.splats[i].sh);
+    for (uint32_t copy = 0; copy < count; copy++) {
+        for (uint32_t i = 0; i < SAMPLE_SPLATS; i++) {
+            sl_splat *splat = &scene.splats[copy * SAMPLE_SPLATS + i];
+            *splat = sample_splat(i);
+            splat->centre[0] += (float)places[copy];
+            if (with_sh && !with_sh[copy]) {
+                memset(splat->sh, 0, sizeof splat->sh);
+            }
         }
     }
     return test_reference_render(&scene, camera, (double[]){0, 0, 0});
