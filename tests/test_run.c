@@ -280,7 +280,8 @@ TEST(every_command_has_help_and_every_plugin_is_listed) {
         names, " eviction/distance-weighted eviction/lru prefetch/motion prefetch/none"
                " culling/cpu-scalar culling/cpu-simd culling/gpu-compute culling/none"
                " sorting/counting sorting/gpu-radix sorting/incremental sorting/qsort sorting/radix"
-               " raster/cpu-tiles raster/gl-instanced raster/gl-tiles raster/none adapter/files"
+               " raster/cpu-tiles raster/gl-instanced raster/gl-tiles raster/none adapter/3d-tiles "
+               "adapter/files"
                " adapter/loom adapter/streamed-sog adapter/synthetic");
 }
 
