@@ -11,7 +11,7 @@ build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev lib
 
 # And the tests, which drive the viewer on a desktop of their own and fetch from their own nginx.
 # shellcheck disable=SC2034
-test_packages=(libcmocka-dev libx11-dev nginx openbox openssl xdotool xvfb)
+test_packages=(libcmocka-dev libx11-dev libpcre2-8-0 openbox openssl xdotool xvfb)
 
 # install_missing PACKAGE...
 install_missing() {
@@ -35,11 +35,22 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
-    # Debian starts a web server with the package. The tests start their own, and want no other.
-    if [[ " ${missing[*]} " == *" nginx "* ]]; then
-        "${as_root[@]}" /usr/sbin/invoke-rc.d nginx stop >&2 || true
-        "${as_root[@]}" /usr/sbin/update-rc.d nginx disable >&2
+}
+
+# Puts an nginx on the PATH. Installing the package would start a web server for the whole machine,
+# so it is only unpacked, in the build folder.
+provide_nginx() {
+    local folder=$root/build/nginx
+    export PATH=$PATH:/usr/sbin:$folder/usr/sbin
+    if command -v nginx >/dev/null || ! command -v apt-get >/dev/null; then
+        return
     fi
+    echo "Unpacking nginx in $folder" >&2
+    mkdir -p "$folder/lists/partial"
+    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o Dir::Cache::pkgcache=
+        -o Dir::Cache::srcpkgcache= -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update >&2
+    (cd "$folder" && "${apt[@]}" download nginx >&2 && dpkg-deb -x nginx_*.deb . && rm -r lists nginx_*.deb)
 }
 
 # build FOLDER [CMAKE_OPTION...] installs what a build needs, and builds in $root/FOLDER.

@@ -47,18 +47,17 @@ TEST(nginx_starts) {
     write_config();
     char folder[PATH_MAX];
     assert_non_null(getcwd(folder, sizeof folder));
-    char *const arguments[] = {"/usr/sbin/nginx", "-p", folder,   "-c",
-                               "nginx.conf",      "-e", "stderr", NULL};
-    CHECK(access(*arguments, X_OK) == 0, "%s is missing; scripts/test installs it", *arguments);
+    char *const arguments[] = {"nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr", NULL};
     nginx = fork();
     if (nginx == 0) {
         (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
-        execv(*arguments, arguments);
+        execvp(*arguments, arguments);
         _exit(1);
     }
     /* It writes this file once it listens. */
     while (access("nginx.pid", F_OK) != 0) {
-        CHECK(nginx > 0 && waitpid(nginx, NULL, WNOHANG) == 0, "nginx did not start");
+        CHECK(nginx > 0 && waitpid(nginx, NULL, WNOHANG) == 0,
+              "nginx did not start; scripts/test puts one on the PATH");
         usleep(2000);
     }
     assert_int_equal(setenv("SSL_CERT_FILE", "cert.pem", 1), 0);
