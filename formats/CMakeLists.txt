@@ -4,7 +4,7 @@ add_library(sl_formats STATIC
   ksplat.c recognise.c spz.c transform.c gltf/document.c gltf/gltf.c gltf/primitive.c
   ply/body.c ply/compressed.c ply/header.c ply/plain.c
   lod/blob.c lod/buckets.c lod/merge.c lod/pack.c lod/points.c lod/tree.c
-  loom/cache.c loom/draft.c loom/loom.c loom/packed_scene.c
+  loom/cache.c loom/draft.c loom/loom.c loom/packed_scene.c loom/stamp.c
   museum/layout.c museum/paint.c museum/sample.c museum/shapes.c
   fetch.c fetch_each.c remote/curl.c remote/http.c remote/transfer.c remote/url.c
   tileset/content.c tileset/nodes.c tileset/tiles.c tileset/tileset.c tileset/volume.c)

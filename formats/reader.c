@@ -8,7 +8,7 @@ bool sl_sink_begin(sl_sink *sink, const sl_scene_info *header, sl_error *error) 
     sl_scene_info kept = *header;
     kept.sh_degree = sl_sh_kept(header->sh_degree);
     if (kept.sh_degree < header->sh_degree && !sink->is_part) {
-        sink->host->log(sink->host, "spherical harmonics above degree 3 are left out");
+        sink->host->log(sink->host, SL_SH_NOTICE);
     }
     sink->total = header->splats;
     return sink->total <= SL_MAX_SOURCE_SPLATS

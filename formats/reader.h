@@ -9,6 +9,7 @@
 #include <splatloom/adapter.h>
 #include <splatloom/splat.h>
 
+#define SL_SH_NOTICE "spherical harmonics above degree 3 are left out"
 #define SL_MAX_SOURCE_SPLATS 4000000000U
 
 enum { SL_SINK_BATCH = 64, SL_SINK_STEP = 1 << 19 };

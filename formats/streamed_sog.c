@@ -26,6 +26,7 @@ static bool read_chunk_facts(sl_streamed_sog *scene, sl_sog_chunk *chunk, sl_err
     if (chunk->surveyed) {
         chunk->count = sog.count;
         chunk->sh_degree = sog.sh_degree;
+        chunk->is_cut = sog.stored_sh_degree > sog.sh_degree;
         chunk->antialiased = sog.antialiased;
         chunk->source_bytes = sog.source_bytes;
         chunk->decoded_bytes = sl_sog_decoded_bytes(&sog);
@@ -92,6 +93,10 @@ static bool survey(sl_streamed_sog *scene, uint32_t index, sl_error *error) {
     }
     scene->info.sh_degree =
         chunk->sh_degree > scene->info.sh_degree ? chunk->sh_degree : scene->info.sh_degree;
+    if (chunk->is_cut && !scene->is_cut) {
+        scene->host->log(scene->host, SL_SH_NOTICE);
+        scene->is_cut = true;
+    }
     scene->info.antialiased = scene->info.antialiased || chunk->antialiased;
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct sl_sog_chunk {
     bool broken;   /* or could not be, but its tiles have coarser ones to stand in for them */
     uint32_t count, sh_degree;
     bool antialiased;
+    bool is_cut; /* to SH degree 3 */
     uint64_t source_bytes, decoded_bytes;
     sl_bounds bounds;
 } sl_sog_chunk;
@@ -29,6 +30,7 @@ typedef struct sl_streamed_sog {
     const cJSON *tree;
     sl_sog_chunk *chunks; /* those of `filenames`, then the environment */
     uint32_t file_count;
+    bool is_cut;        /* a chunk in use is */
     sl_scene_info info; /* format, and of the chunks in use sh_degree and antialiased */
 } sl_streamed_sog;
 

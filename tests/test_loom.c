@@ -2,6 +2,7 @@
 #include "app/metrics.h"
 #include "formats/lod/pack.h"
 #include "formats/loom/loom.h"
+#include "formats/loom/stamp.h"
 #include "tests/support/command.h"
 
 #include <fcntl.h>
@@ -221,6 +222,23 @@ TEST(a_large_scene_is_packed_once_and_again_when_it_changes) {
     test_succeeds(CACHED("a.ply", "4MB"));
 }
 
+/* A tileset, a second one, a GLB whose name hides what it is, and a buffer with a space in its
+ * name. */
+TEST(a_stamp_follows_every_file_that_a_scene_leads_to) {
+    static const char glb[] =
+        "glTF\2\0\0\0\x38\0\0\0\x24\0\0\0JSON{\"buffers\":[{\"uri\":\"a%20b.bin\"}]}   ";
+    test_write("content.dat", glb, sizeof glb - 1);
+    test_write_text("top.json", test_json("{'geometricError': 1, 'uri': 'inner.json'}"));
+    test_write_text("inner.json",
+                    test_json("{'geometricError': 1, 'uris': ['top.json', 'content.dat']}"));
+    test_write_text("a b.bin", "one");
+    const uint64_t before = sl_stamp_files("top.json", 1);
+    test_write_text("other.bin", "unrelated");
+    assert_int_equal(sl_stamp_files("top.json", 1), before);
+    test_write_text("a b.bin", "three");
+    assert_int_not_equal(sl_stamp_files("top.json", 1), before);
+}
+
 TEST(the_cache_stays_under_its_limit_and_spares_other_files) {
     save_scene("b.ply", 30000, 3);
     save_scene("c.ply", 30000, 4);
@@ -248,4 +266,5 @@ RUN_TESTS(cmocka_unit_test(pack_keeps_every_splat_and_is_the_same_at_any_thread_
           cmocka_unit_test(pack_keeps_a_private_file_private),
           cmocka_unit_test(pack_never_writes_over_its_source),
           cmocka_unit_test(a_large_scene_is_packed_once_and_again_when_it_changes),
+          cmocka_unit_test(a_stamp_follows_every_file_that_a_scene_leads_to),
           cmocka_unit_test(the_cache_stays_under_its_limit_and_spares_other_files))

@@ -138,8 +138,11 @@ bool sl_window_open(sl_window *window, uint32_t width, uint32_t height, sl_error
     return true;
 }
 
+/* GLFW stays up: terminating it unloads a driver that never frees its globals. */
 void sl_window_close(sl_window *window) {
-    glfwTerminate();
+    if (window->handle) {
+        glfwDestroyWindow(window->handle);
+    }
     window->handle = NULL;
 }
 

@@ -18,7 +18,11 @@ static bool take_chunk(sl_bytes *rest, const char type[4], sl_bytes *chunk) {
     return data != NULL;
 }
 
-static bool split_glb(sl_bytes file, sl_bytes *text, sl_bytes *binary, sl_error *error) {
+bool sl_gltf_split(sl_bytes file, sl_bytes *text, sl_bytes *binary, sl_error *error) {
+    *text = file;
+    if (!sl_bytes_start_with(file, "glTF")) {
+        return true;
+    }
     if (file.size < 12 || sl_u32_at(file.data + 8) > file.size) {
         return SL_FAIL(error, "is cut off: it is shorter than its header promises");
     }
@@ -48,8 +52,8 @@ static bool list_items(sl_gltf *gltf, sl_gltf_kind kind, sl_error *error) {
 
 bool sl_gltf_open(sl_gltf *gltf, sl_bytes file, const sl_bundle *beside, sl_error *error) {
     *gltf = (sl_gltf){beside};
-    sl_bytes text = file;
-    if (sl_bytes_start_with(file, "glTF") && !split_glb(file, &text, &gltf->binary, error)) {
+    sl_bytes text;
+    if (!sl_gltf_split(file, &text, &gltf->binary, error)) {
         return false;
     }
     if (text.size > MAX_JSON_BYTES) {

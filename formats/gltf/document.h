@@ -69,4 +69,7 @@ static inline void sl_gltf_element(const sl_gltf_accessor *accessor, uint64_t in
     }
 }
 
+/* Finds the JSON of a glTF or a GLB, and sets *binary if it has such a chunk. */
+bool sl_gltf_split(sl_bytes file, sl_bytes *text, sl_bytes *binary, sl_error *error);
+
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/json.h"
 #include "formats/loom/draft.h"
+#include "formats/loom/stamp.h"
 #include "formats/reader.h"
 
 #include <dirent.h>
@@ -18,42 +18,7 @@
 /* Raise it when readers, the museum or merging give other tiles than before. */
 #define PACKER_REVISION 1
 
-enum { NAME_DIGITS = 16, MAX_NESTING = 2 };
-
-static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp);
-
-/* The JSON of a SOG or a glTF names the files that hold its splats. */
-static uint64_t stamp_named(const cJSON *item, const char *beside, uint32_t nesting,
-                            uint64_t stamp) {
-    char *path = cJSON_IsString(item) && *item->valuestring
-                     ? sl_path_beside(beside, item->valuestring)
-                     : NULL;
-    stamp = path ? stamp_file(path, nesting + 1, stamp) : stamp;
-    free(path);
-    for (const cJSON *child = item->child; child; child = child->next) {
-        stamp = stamp_named(child, beside, nesting, stamp);
-    }
-    return stamp;
-}
-
-/* The change time catches a file that was replaced by one of the same size and date. */
-static uint64_t stamp_file(const char *path, uint32_t nesting, uint64_t stamp) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return stamp;
-    }
-    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    stamp = XXH3_64bits_withSeed(facts, sizeof facts, stamp);
-    sl_error ignored;
-    cJSON *json = nesting < MAX_NESTING &&
-                          (sl_text_ends_with(path, ".json") || sl_text_ends_with(path, ".gltf"))
-                      ? sl_json_load(path, &ignored)
-                      : NULL;
-    stamp = json ? stamp_named(json, path, nesting, stamp) : stamp;
-    cJSON_Delete(json);
-    return stamp;
-}
+enum { NAME_DIGITS = 16 };
 
 void sl_cache_find(const char *folder, sl_fetch *fetch, const char *source, sl_cache_entry *entry) {
     const char *xdg = getenv("XDG_CACHE_HOME");
@@ -67,7 +32,7 @@ void sl_cache_find(const char *folder, sl_fetch *fetch, const char *source, sl_c
     const char *key = !fetch && realpath(file, real) ? real : label.text;
     const uint64_t name = XXH3_64bits(key, strlen(key));
     const uint64_t seed = sl_hash(name, PACKER_REVISION);
-    entry->stamp = fetch ? sl_hash(seed, sl_fetch_stamp(fetch)) : stamp_file(file, 0, seed);
+    entry->stamp = fetch ? sl_hash(seed, sl_fetch_stamp(fetch)) : sl_stamp_files(file, seed);
     const int length =
         snprintf(entry->path, sizeof entry->path, "%s%s/%016" PRIx64 ".loom", base ? base : "",
                  *folder   ? ""

@@ -1,0 +1,93 @@
+#include "formats/loom/stamp.h"
+
+#include "base/compare.h"
+#include "formats/fetch.h"
+#include "formats/gltf/document.h"
+#include "formats/recognise.h"
+#include "formats/unpack.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+typedef struct stamper {
+    uint64_t stamp;
+    void *seen; /* a search tree of the files' identities, since they may name one another */
+    uint32_t depth;
+} stamper;
+
+static void stamp_file(stamper *self, const char *path);
+
+/* Any string may name a file, as it stands or as a URI. */
+static void stamp_named(stamper *self, const cJSON *item, const char *beside) {
+    for (uint32_t as_uri = 0; as_uri < 2 && cJSON_IsString(item); as_uri++) {
+        char *path = (as_uri ? sl_fetch_link : sl_fetch_beside)(NULL, beside, item->valuestring,
+                                                                &(sl_error){0});
+        if (path) {
+            stamp_file(self, path);
+        }
+        free(path);
+    }
+    for (const cJSON *child = item->child; child; child = child->next) {
+        stamp_named(self, child, beside);
+    }
+}
+
+/* NULL for a format that names no files. */
+static cJSON *json_of(const char *path) {
+    sl_bytes file;
+    sl_error ignored;
+    const sl_format format =
+        sl_file_map(path, &file, &ignored) ? sl_recognise(path, file) : SL_FORMAT_UNKNOWN;
+    sl_bytes text = file;
+    const bool has_json = format == SL_FORMAT_GLTF
+                              ? sl_gltf_split(file, &text, &(sl_bytes){0}, &ignored)
+                              : format == SL_FORMAT_SOG || format == SL_FORMAT_STREAMED_SOG ||
+                                    format == SL_FORMAT_TILESET;
+    cJSON *json = has_json && !sl_bytes_start_with(file, "PK")
+                      ? sl_json_parse((const char *)text.data, text.size, &ignored)
+                      : NULL;
+    sl_file_unmap(&file);
+    return json;
+}
+
+static bool is_new(stamper *self, const struct stat *status) {
+    uint64_t *identity = malloc(sizeof *identity);
+    if (!identity) {
+        return true;
+    }
+    *identity = XXH3_64bits_withSeed(&status->st_ino, sizeof status->st_ino, status->st_dev);
+    uint64_t *const *found = tsearch(identity, &self->seen, sl_compare_u64);
+    const bool is_first = !found || *found == identity;
+    if (!found || !is_first) {
+        free(identity);
+    }
+    return is_first;
+}
+
+/* The change time catches a file that was replaced by one of the same size and date. */
+static void stamp_file(stamper *self, const char *path) {
+    struct stat status;
+    if (self->depth == SL_MAX_TREE_DEPTH || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !is_new(self, &status)) {
+        return;
+    }
+    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    self->stamp = XXH3_64bits_withSeed(facts, sizeof facts, self->stamp);
+    cJSON *json = json_of(path);
+    if (json) {
+        self->depth++;
+        stamp_named(self, json, path);
+        self->depth--;
+    }
+    cJSON_Delete(json);
+}
+
+uint64_t sl_stamp_files(const char *path, uint64_t seed) {
+    stamper self = {seed};
+    stamp_file(&self, path);
+    tdestroy(self.seen, free);
+    return self.stamp;
+}

@@ -1,0 +1,9 @@
+#ifndef SL_FORMATS_LOOM_STAMP_H
+#define SL_FORMATS_LOOM_STAMP_H
+
+#include <stdint.h>
+
+/* A number that changes with a scene's file, and with any file that it leads to. */
+uint64_t sl_stamp_files(const char *path, uint64_t seed);
+
+#endif
