@@ -28,8 +28,7 @@ static void print_text(const sl_scene_info *scene) {
 static bool info(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     sl_experiment experiment = {0};
     sl_scene *scene = NULL;
-    if (sl_experiment_load(&experiment, NULL, arguments->operand, arguments, error) &&
-        sl_experiment_plan(&experiment, app, true, error)) {
+    if (sl_experiment_for_reading(&experiment, app, arguments->operand, arguments, error)) {
         scene = sl_scene_open(experiment.runs[0].setup.settings, arguments->operand, true, error);
     }
     sl_progress_clear();

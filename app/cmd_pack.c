@@ -67,11 +67,11 @@ static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     const char *source = arguments->operand;
     const char *out = arguments->options[OUT];
     sl_experiment experiment = {0};
-    const sl_host *host = check_out(source, out, error) &&
-                                  sl_experiment_load(&experiment, NULL, source, arguments, error) &&
-                                  sl_experiment_plan(&experiment, app, true, error)
-                              ? sl_host_create(experiment.runs[0].setup.settings, "pack", error)
-                              : NULL;
+    const sl_host *host =
+        check_out(source, out, error) &&
+                sl_experiment_for_reading(&experiment, app, source, arguments, error)
+            ? sl_host_create(experiment.runs[0].setup.settings, "pack", error)
+            : NULL;
     sl_pack_job job = {host,
                        sl_is_synthetic(source) ? sl_read_synthetic : sl_read_file,
                        source,

@@ -206,6 +206,13 @@ bool sl_experiment_plan(sl_experiment *experiment, sl_app *app, bool first_only,
     return true;
 }
 
+bool sl_experiment_for_reading(sl_experiment *experiment, sl_app *app, const char *scene,
+                               const sl_arguments *arguments, sl_error *error) {
+    return sl_experiment_load(experiment, NULL, scene, arguments, error) &&
+           sl_config_set(experiment->document, "raster=none", error) &&
+           sl_experiment_plan(experiment, app, true, error);
+}
+
 void sl_experiment_free(sl_experiment *experiment) {
     for (uint32_t i = 0; i < experiment->run_count; i++) {
         sl_run_plan *run = &experiment->runs[i];

@@ -30,6 +30,10 @@ bool sl_experiment_load(sl_experiment *experiment, const char *path, const char 
 
 /* Validates every run, or only the first. */
 bool sl_experiment_plan(sl_experiment *experiment, sl_app *app, bool first_only, sl_error *error);
+
+/* Both, for a command that only reads a scene: one run, with no raster to look for. */
+bool sl_experiment_for_reading(sl_experiment *experiment, sl_app *app, const char *scene,
+                               const sl_arguments *arguments, sl_error *error);
 void sl_experiment_free(sl_experiment *experiment);
 
 #endif

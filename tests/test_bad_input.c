@@ -128,6 +128,9 @@ TEST(no_gl_driver) {
     check(NO_DRIVER RUN " --set raster=gl-instanced", &bad);
     check(NO_DRIVER RENDER " --set raster=gl-instanced", &bad);
     test_succeeds(NO_DRIVER "splatloom render '" TINY "' -o cpu.png --size 8x8");
+    /* Looking for a driver takes ten times as long as reading a small scene. */
+    test_succeeds("export SPLATLOOM_GL=unasked; splatloom info '" TINY "' && splatloom pack '" TINY
+                  "' -o tiny.loom");
     test_succeeds(NO_DRIVER "splatloom run c.json --out policy --set raster=none");
 }
 

@@ -208,6 +208,8 @@ TEST(what_is_not_drawn_as_asked_gets_a_notice) {
     for (uint32_t i = 0; i < COUNT(paths); i++) {
         CHECK_HAS(test_succeeds(test_text("splatloom info %s", paths[i])).err, "above degree 3");
     }
+    const char *streamed = edit("streamed-sog/lod-meta.json", 0, "sets/2", "sets/3");
+    CHECK_HAS(test_succeeds(test_text("splatloom info %s", streamed)).err, "above degree 3");
     CHECK_HAS(test_succeeds("splatloom info gltf/draft.glb").err, "logarithms");
     const char *custom = edit("gltf/a.glb", 0, "ellipse", "pyramid");
     CHECK_HAS(test_succeeds(test_text("splatloom info %s", custom)).err, "drawn as ellipses");
