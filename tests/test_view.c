@@ -140,13 +140,13 @@ TEST(each_gesture_moves_the_camera_its_way_and_run_replays_it) {
         const char *gesture;
         int32_t signs[2][3];
     } cases[] = {
+        {"mousemove --window $W 420 300 click --repeat 3 --delay 1 1", {{0, 0, 0}, {1, -1, 2}}},
         {"key w", {{0, 0, 1}, {0, 0, 1}}},
         {"key a", {{-1, 0, 0}, {-1, 0, 0}}},
         {"key e", {{0, 1, 2}, {0, 1, 2}}},
         {"click 4", {{0, 0, 1}, {0, 0, 2}}},
         {DRAG("3", "230 220"), {{-1, 1, 0}, {-1, 1, 0}}},
         {DRAG("1", "215 210"), {{-1, 1, 1}, {0, 0, 0}}},
-        {"mousemove --window $W 420 300 click --repeat 2 --delay 1 1", {{0, 0, 0}, {1, -1, 2}}},
         {"key Left", {{0, 0, 0}, {-1, 2, 2}}},
         {DRAG("1", "180 190"), {{0, 0, 0}, {-1, 1, 2}}}};
     const test_window window = test_window_open(MUSEUM SMALL);

@@ -50,7 +50,7 @@ sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose);
 /* Its view. False if the pose is out of bounds. */
 bool sl_pane_view(const sl_pane *pane, const sl_camera *pose, sl_view *view);
 
-/* The centre of the splat that shows at a place in the window. False if there is none. */
+/* The point of the scene that shows at a place in the window. False if there is none. */
 bool sl_pane_pick(const sl_pane *pane, const double px[2], double point[3]);
 
 /* One frame, whose cameras are such poses. */

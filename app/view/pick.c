@@ -29,8 +29,11 @@ bool sl_pane_pick(const sl_pane *pane, const double px[2], double point[3]) {
                                                             fmaxf(scale[0], scale[1])));
         clear *= 1 - fmin(splat.opacity * exp(-off_px * off_px / (2 * sigma_px * sigma_px + 1)), 1);
         if (clear < 0.5) {
+            float found[3];
+            sl_view_point(list.view, 2 * wanted[0] / pane->box.width,
+                          2 * wanted[1] / pane->box.height, place[2], found);
             for (uint32_t axis = 0; axis < 3; axis++) {
-                point[axis] = sl_scene_describe(pane->scene)->origin[axis] + splat.centre[axis];
+                point[axis] = sl_scene_describe(pane->scene)->origin[axis] + found[axis];
             }
             return true;
         }

@@ -31,10 +31,10 @@ static void on_button(GLFWwindow *handle, int button, int action, int mods) {
     window->is_shifted = mods & GLFW_MOD_SHIFT;
     if (action == GLFW_PRESS && button == GLFW_MOUSE_BUTTON_LEFT) {
         const double now_s = glfwGetTime();
-        window->input.double_clicked =
-            window->clicked_s > 0 && now_s - window->clicked_s < DOUBLE_CLICK_S;
-        window->input.happened |= window->input.double_clicked;
-        window->clicked_s = window->input.double_clicked ? 0 : now_s;
+        const bool is_second = window->clicked_s > 0 && now_s - window->clicked_s < DOUBLE_CLICK_S;
+        window->input.double_clicked |= is_second;
+        window->input.happened |= is_second;
+        window->clicked_s = is_second ? 0 : now_s;
         memcpy(window->clicked_px, window->pointer_px, sizeof window->clicked_px);
     }
 }
