@@ -114,7 +114,9 @@ void sl_camera_overview(const sl_scene_info *scene, sl_camera *camera) {
         memcpy(camera->target, scene->target, sizeof scene->target);
         return;
     }
-    const stage floor = make_stage(scene, camera->up);
+    stage floor = make_stage(scene, camera->up);
+    /* The focus leaves out a scene's thin tips with its outliers. */
+    floor.radius *= 1.2;
     /* A capture's first camera looks along +z, or with z up along +y. */
     double direction[3] = {0, 0, 0};
     direction[fabs(floor.up[2]) > 0.7 ? 1 : 2] = -1;

@@ -117,6 +117,8 @@ sl_metric_text sl_metric_format(const sl_metric_row *row, const cJSON *run, cons
         (void)snprintf(text.change, sizeof text.change, "%+.1f dB", change);
     } else if (row->unit == SL_INDEX) {
         (void)snprintf(text.change, sizeof text.change, "%+.4f", change);
+    } else if (row->unit != SL_DB && before > 0 && value >= 10 * before) {
+        (void)snprintf(text.change, sizeof text.change, "%.0fx", value / before);
     } else if (row->unit != SL_DB && before != 0) {
         (void)snprintf(text.change, sizeof text.change, "%+.1f%%", 100 * change / before);
     } else {
