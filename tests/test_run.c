@@ -220,7 +220,9 @@ TEST(render_frames_a_scene_unasked_and_tells_what_it_left_out) {
     test_succeeds("splatloom render s.ply -o whole.png --size 90x60");
     const test_picture whole = test_read_png("whole.png");
     assert_true(test_psnr(whole, (test_picture){test_alloc(90, 180), 90, 60}) < 25);
-    CHECK_HAS(test_succeeds("splatloom render s.ply -o part.png --size 90x60 --set budget=50%").err,
+    CHECK_HAS(test_succeeds(
+                  "splatloom render s.ply -o part.png --size 90x60 --set budget=50% --set detail=0")
+                  .err,
               "BUDGET_DEGRADED");
     assert_true(test_psnr(whole, test_read_png("part.png")) < 35);
     CHECK_HAS(
