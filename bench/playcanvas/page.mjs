@@ -1,5 +1,6 @@
 // PlayCanvas's side, in the browser. It keeps the engine's defaults, and calls each frame itself so
 // that the frame can be timed.
+// @ts-expect-error: only the benchmark's own server has it.
 import * as pc from "/packages/playcanvas/build/playcanvas.mjs";
 import { FPS, LENS } from "./cameras.mjs";
 
@@ -52,7 +53,7 @@ export async function open(url, splatBudget) {
     });
     app.root.addChild(eye);
     app.scene.gsplat.splatBudget = splatBudget;
-    app.systems.gsplat.on("frame:ready", (_camera, _layer, ready, loading) => {
+    app.systems.gsplat.on("frame:ready", (/** @type {[unknown, unknown, boolean, number]} */ ...[, , ready, loading]) => {
         state.ready = ready && loading === 0;
     });
     app.systems.gsplat.on("frame:request", () => (state.wantsFrame = true));
@@ -60,7 +61,7 @@ export async function open(url, splatBudget) {
     const asset = new pc.Asset("scene", "gsplat", { url });
     await new Promise((resolve, reject) => {
         asset.once("load", resolve);
-        asset.once("error", (message) =>
+        asset.once("error", (/** @type {string} */ message) =>
             reject(new Error(`PlayCanvas cannot load it: ${message}`)),
         );
         app.assets.add(asset);
@@ -93,7 +94,7 @@ export async function settle(camera) {
         for (let quiet = 0; quiet < QUIET_MS; quiet += 20) {
             await sleep(20);
             update();
-            quiet = app.assets.list().some((asset) => asset.loading) ? 0 : quiet;
+            quiet = app.assets.list().some((/** @type {any} */ asset) => asset.loading) ? 0 : quiet;
         }
         if (state.ready && !state.wantsFrame) {
             return { png, splats: app.renderer._gsplatCount };

@@ -12,15 +12,20 @@ const PEER = join(ROOT, "build-peers/node_modules/@playcanvas/splat-transform/bi
 const FILES = join(ROOT, "build-peers/reading");
 const PASSES = 5;
 
-const run = (program, args, env = process.env) => execFileSync(program, args, { env, stdio: "pipe" });
+/** @type {(program: string, args: string[], env?: NodeJS.ProcessEnv) => string} */
+const run = (program, args, env = process.env) => execFileSync(program, args, { env, stdio: "pipe", encoding: "utf8" });
+/** @type {(...args: string[]) => string} */
 const peer = (...args) => run(process.execPath, [PEER, "--quiet", "--overwrite", ...args]);
+/** @type {(path: string) => string[]} */
 const finest = (path) => (path.endsWith("lod-meta.json") ? ["--select-lod", "0"] : []);
+/** @type {(...options: string[]) => (from: string, to: string) => void} */
 const converter = (...options) => (from, to) => peer(...options, ...finest(from), from, to);
 
 // A small palette is quick to make, and decodes no slower.
 const SOG = ["--gpu", "cpu", "--sh-palette-size", "256", "--sh-iterations", "1"];
 
 // The first is made from the scene, and the others from the first.
+/** @type {[string, (from: string, to: string) => void][]} */
 const FORMATS = [
     ["scene.ply", converter()],
     ["scene.compressed.ply", converter()],
@@ -33,6 +38,7 @@ const FORMATS = [
     ["scene.ksplat", writeKsplat],
 ];
 
+/** @type {(scene: string) => string[]} */
 function convertAll(scene) {
     const folder = join(FILES, createHash("sha1").update(scene).digest("hex").slice(0, 12));
     mkdirSync(folder, { recursive: true });
@@ -48,7 +54,10 @@ function convertAll(scene) {
     });
 }
 
-/** Each gives the number of splats that it read. */
+/**
+ * Each gives the number of splats that it read.
+ * @type {((path: string) => number)[]}
+ */
 const SIDES = [
     (path) => {
         const env = { ...process.env, XDG_CACHE_HOME: join(FILES, "no-cache") };
@@ -59,12 +68,16 @@ const SIDES = [
     (path) => JSON.parse(peer(...finest(path), path, "--filter-nan", "--info", "json", "null")).numGaussians,
 ];
 
-/** The sides take turns. The pass before the timed ones brings the file into memory. */
+/**
+ * The sides take turns. The pass before the timed ones brings the file into memory.
+ * @param {string} path
+ */
 function compare(path) {
     const [splats, theirs] = SIDES.map((side) => side(path));
     if (splats !== theirs) {
         throw new Error(`${path}: splatloom read ${splats} splats, and splat-transform ${theirs}`);
     }
+    /** @type {number[][]} */
     const times = SIDES.map(() => []);
     for (let pass = 0; pass < PASSES; pass++) {
         SIDES.forEach((side, index) => {

@@ -2,9 +2,22 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 const SH_C0 = 0.28209479177387814;
+/** @type {(value: number) => number} */
 const byte = (value) => Math.max(0, Math.min(255, Math.round(value)));
 
-/** Calls `put` with each record, and its centre and linear scales, unit rotation and RGBA bytes. */
+/**
+ * Gets a record, and its centre and linear scales, unit rotation and RGBA bytes.
+ * @typedef {(record: Buffer, shape: number[], rotation: number[], rgba: number[]) => void} Put
+ */
+
+/**
+ * @param {string} plyPath
+ * @param {string} path
+ * @param {number} headerBytes
+ * @param {number} recordBytes
+ * @param {Put} put
+ * @param {(out: Buffer, count: number) => void} finish
+ */
 function convert(plyPath, path, headerBytes, recordBytes, put, finish = () => {}) {
     const ply = readFileSync(plyPath);
     const start = ply.indexOf("end_header\n") + "end_header\n".length;
@@ -12,6 +25,7 @@ function convert(plyPath, path, headerBytes, recordBytes, put, finish = () => {}
     const count = (ply.length - start) / (4 * names.length);
     const out = Buffer.alloc(headerBytes + count * recordBytes);
     for (let i = 0; i < count; i++) {
+        /** @type {(name: string) => number} */
         const get = (name) => ply.readFloatLE(start + 4 * (i * names.length + names.indexOf(name)));
         const rotation = ["rot_0", "rot_1", "rot_2", "rot_3"].map(get);
         const opacity = names.includes("opacity") ? 1 / (1 + Math.exp(-get("opacity"))) : get("opacity_linear");
@@ -26,6 +40,7 @@ function convert(plyPath, path, headerBytes, recordBytes, put, finish = () => {}
     writeFileSync(path, out);
 }
 
+/** @type {(plyPath: string, path: string) => void} */
 export function writeSplat(plyPath, path) {
     convert(plyPath, path, 0, 32, (record, shape, rotation, rgba) => {
         shape.forEach((value, k) => record.writeFloatLE(value, 4 * k));
@@ -33,8 +48,12 @@ export function writeSplat(plyPath, path) {
     });
 }
 
-/** One section at compression level 0, without SH. */
+/**
+ * One section at compression level 0, without SH.
+ * @type {(plyPath: string, path: string) => void}
+ */
 export function writeKsplat(plyPath, path) {
+    /** @type {Put} */
     const put = (record, shape, rotation, rgba) => {
         [...shape, ...rotation].forEach((value, k) => record.writeFloatLE(value, 4 * k));
         record.set(rgba, 40);
