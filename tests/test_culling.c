@@ -102,12 +102,7 @@ TEST(threads_give_the_same_list_on_a_large_scene) {
     test_random random = {1};
     const test_splats scene = test_splats_random(&random, 20000, 0, (double[]){0, 0, 0}, 10);
     test_pool made = test_pool_make(&scene, &random);
-    uint32_t *many = test_alloc(17000, sizeof *many);
-    for (uint32_t i = 0; i < 17000; i++) {
-        many[i] = made.pages[test_below(&random, made.page_count)];
-    }
-    made.pages = many;
-    made.page_count = 17000;
+    test_pool_repeat(&made, 17000, &random);
     const sl_camera camera = test_camera((double[]){0, 0, 5}, (double[]){0, 0, 0});
     assert_in_range(cull_every_way(&made, &camera, 1).count, 100000, 3000000);
 }

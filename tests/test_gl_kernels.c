@@ -115,11 +115,7 @@ TEST(culling_carries_its_count_over_thousands_of_pages) {
     test_random random = {1};
     const test_splats scene = test_splats_random(&random, 9000, 0, (double[]){0, 0, 0}, 10);
     test_pool made = test_pool_make(&scene, &random);
-    uint32_t *many = test_alloc(4097, sizeof *many);
-    for (uint32_t i = 0; i < 4097; i++) {
-        many[i] = made.pages[test_below(&random, made.page_count)];
-    }
-    made.pages = many;
+    test_pool_repeat(&made, 4097, &random);
     sl_instance *cpu = make(SL_CULLING, "'plugin': 'cpu-scalar'");
     sl_instance *gpu = make(SL_CULLING, "'plugin': 'gpu-compute'");
     const uint32_t counts[] = {256, 257, 2048, 2049, 4097};

@@ -1,6 +1,6 @@
 /* Merging, the tree that it builds, and streaming that tree. */
 #include "formats/lod/merge.h"
-#include "tests/support/splats.h"
+#include "tests/support/session.h"
 
 #define MUSEUM "synthetic:museum?splats=200000"
 
@@ -57,41 +57,21 @@ TEST(extreme_splats_merge_into_valid_ones) {
     }
 }
 
-typedef struct flight {
-    sl_scene *scene;
-    sl_session *session;
-    sl_frame frame;
-    sl_frame_report report;
-} flight;
-
-static flight take_off(const char *members) {
-    const sl_settings *settings = test_settings("%s", members);
-    flight made = {sl_scene_open(settings, MUSEUM, false, &test_error)};
-    CHECK_OK(made.scene);
-    made.session = sl_session_create(made.scene, settings, 0, &test_error);
-    CHECK_OK(made.session);
-    return made;
-}
-
-static void look(flight *self, double x, double yaw) {
+static void look(test_session *self, double x, double yaw) {
     self->frame.camera =
         test_camera((double[]){x, 1.6, 0}, (double[]){x + cos(yaw), 1.6, sin(yaw)});
-    self->frame.time_s += 1.0 / 60;
-    CHECK_OK(sl_session_frame(self->session, &self->frame, &self->report, &test_error));
+    test_session_step(self, 1.0 / 60);
 }
 
-static sl_counters land(flight *self) {
-    sl_session_close(self->session);
-    const sl_counters counters = sl_session_summary(self->session).counters;
+static sl_counters land(test_session *self) {
+    const sl_counters counters = test_session_close(self);
     CHECK_OK(sl_counters_check(&counters, &test_error));
     assert_int_equal(counters.hole_frames, 0);
-    sl_session_destroy(self->session);
-    sl_scene_destroy(self->scene);
     return counters;
 }
 
 static uint32_t splats_with(const char *members, sl_budget_state state) {
-    flight self = take_off(members);
+    test_session self = test_session_open(MUSEUM, members);
     look(&self, -28, 0);
     assert_int_equal(self.report.state, state);
     land(&self);
@@ -113,7 +93,7 @@ TEST(detail_budget_and_max_splats_each_coarsen_the_view) {
 }
 
 TEST(a_camera_on_a_boundary_does_not_flicker) {
-    flight self = take_off("'detail': 1, 'prefetch': 'none'");
+    test_session self = test_session_open(MUSEUM, "'detail': 1, 'prefetch': 'none'");
     uint32_t boundaries = 0;
     for (uint32_t step = 0; step < 400; step++) {
         const double x = -70 + 0.1 * step;
@@ -133,7 +113,7 @@ TEST(a_camera_on_a_boundary_does_not_flicker) {
 
 #define SLOW "'detail': 0, 'budget': '60%', 'link': {'latency': 60, 'bandwidth': '4MB/s'}"
 
-static uint32_t frames_until_sharp(flight *self, double x, double yaw) {
+static uint32_t frames_until_sharp(test_session *self, double x, double yaw) {
     uint32_t frames = 0;
     do {
         assert_true(frames++ < 400);
@@ -144,7 +124,7 @@ static uint32_t frames_until_sharp(flight *self, double x, double yaw) {
 }
 
 TEST(a_still_camera_sharpens_step_by_step) {
-    flight self = take_off(SLOW ", 'link.parallel': 2");
+    test_session self = test_session_open(MUSEUM, SLOW ", 'link.parallel': 2");
     uint32_t steps = 0;
     for (uint32_t last = 0; self.report.frame == 0 || self.report.missing_bytes > 0;
          last = self.report.splats) {
@@ -159,7 +139,7 @@ TEST(a_still_camera_sharpens_step_by_step) {
 }
 
 TEST(a_camera_that_never_stops_still_gets_tiles) {
-    flight self = take_off(SLOW);
+    test_session self = test_session_open(MUSEUM, SLOW);
     uint64_t splats = 0;
     for (uint32_t i = 0; i < 600; i++) {
         look(&self, -25 + 0.03 * i, 0.3 * sin(i / 30.0));
@@ -172,7 +152,7 @@ TEST(a_camera_that_never_stops_still_gets_tiles) {
 
 TEST(a_teleport_during_a_load_and_back_leaves_nothing_stuck) {
     for (uint32_t away = 1; away < 30; away += 4) {
-        flight self = take_off(SLOW ", 'prefetch': 'none'");
+        test_session self = test_session_open(MUSEUM, SLOW ", 'prefetch': 'none'");
         for (uint32_t i = 0; i < 12 + away; i++) {
             look(&self, i < 12 ? -10 : 15, i < 12 ? M_PI : 0);
         }
@@ -186,7 +166,7 @@ TEST(a_teleport_during_a_load_and_back_leaves_nothing_stuck) {
 }
 
 TEST(the_root_outlasts_an_outage) {
-    flight self = take_off("'detail': 1e6, 'link': {'failure_rate': 0.98}");
+    test_session self = test_session_open(MUSEUM, "'detail': 1e6, 'link': {'failure_rate': 0.98}");
     bool was_lost = false;
     do {
         self.frame.time_s += 0.5;
@@ -203,10 +183,10 @@ TEST(the_root_outlasts_an_outage) {
 TEST(the_surround_keeps_a_turn_from_falling_back_to_the_root) {
     uint32_t fewest[2] = {UINT32_MAX, UINT32_MAX};
     for (uint32_t on = 0; on < 2; on++) {
-        flight self =
-            take_off(test_text("'detail': 0, 'link.latency': 100, 'prefetch': {'plugin': 'motion',"
-                               "'horizon_ms': 1, 'surround': %s}",
-                               on ? "true" : "false"));
+        test_session self = test_session_open(
+            MUSEUM, test_text("'detail': 0, 'link.latency': 100, 'prefetch': {'plugin': 'motion',"
+                              "'horizon_ms': 1, 'surround': %s}",
+                              on ? "true" : "false"));
         frames_until_sharp(&self, 0, M_PI / 2);
         for (uint32_t i = 0; i < 200; i++) {
             look(&self, 0, M_PI / 2 + (i < 30 ? 0 : 0.02 * (i - 30)));
@@ -226,7 +206,7 @@ static uint64_t anonymous_kb(void) {
 
 TEST(pausing_and_shrinking_give_memory_back) {
     for (uint32_t pause = 0; pause < 2; pause++) {
-        flight self = take_off("'detail': 0, 'sorting': 'qsort'");
+        test_session self = test_session_open(MUSEUM, "'detail': 0, 'sorting': 'qsort'");
         look(&self, -28, 0);
         look(&self, -28, M_PI);
         look(&self, -28, M_PI);

@@ -170,6 +170,15 @@ test_pool test_pool_make(const test_splats *scene, test_random *random) {
     return made;
 }
 
+void test_pool_repeat(test_pool *self, uint32_t page_count, test_random *random) {
+    uint32_t *pages = test_alloc(page_count, sizeof *pages);
+    for (uint32_t i = 0; i < page_count; i++) {
+        pages[i] = self->pages[test_below(random, self->page_count)];
+    }
+    self->pages = pages;
+    self->page_count = page_count;
+}
+
 const char *const *test_isas(void) {
     static const char *names[COUNT(sl_isa_names)];
     if (names[0]) {

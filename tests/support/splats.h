@@ -38,6 +38,9 @@ typedef struct test_pool {
 
 test_pool test_pool_make(const test_splats *scene, test_random *random);
 
+/* Makes the list `page_count` long by drawing from its pages, each any number of times. */
+void test_pool_repeat(test_pool *self, uint32_t page_count, test_random *random);
+
 /* The names of the instruction sets that this processor has; ends with NULL. */
 const char *const *test_isas(void);
 
