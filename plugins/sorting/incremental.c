@@ -89,39 +89,38 @@ static bool find_starts(const keyed *list, uint32_t *starts) {
  * it. The key shows a page that has been filled again. */
 static void compare(incremental *self, const uint32_t *starts, uint64_t *gone) {
     const keyed *old = &self->input;
-    const keyed *new = &self->next_input;
+    const keyed *now = &self->next_input;
     keyed *fresh = &self->fresh;
     uint32_t next = 0;
     fresh->count = 0;
     for (uint32_t i = 0; i < old->count; i++) {
-        if (i + RUN <= old->count &&
-            next + RUN <= new->count &&memcmp(old->slots + i, new->slots + next,
-                                              RUN * sizeof *old->slots) ==
-                0 &&
-            memcmp((const void *)(old->keys + i), (const void *)(new->keys + next),
+        if (i + RUN <= old->count && next + RUN <= now->count &&
+            memcmp(old->slots + i, now->slots + next, RUN * sizeof *old->slots) == 0 &&
+            memcmp((const void *)(old->keys + i), (const void *)(now->keys + next),
                    RUN * sizeof *old->keys) == 0) {
             i += RUN - 1;
             next += RUN;
             continue;
         }
         const uint32_t slot = old->slots[i];
-        if (next == new->count || new->slots[next] != slot) {
+        if (next == now->count || now->slots[next] != slot) {
             const uint32_t start = starts[slot / SL_PAGE_SPLATS];
-            const bool has_page = start < new->count &&page_of(new, start) == slot / SL_PAGE_SPLATS;
-            while (has_page && next < new->count &&
+            const bool has_page =
+                start < now->count && page_of(now, start) == slot / SL_PAGE_SPLATS;
+            while (has_page && next < now->count &&
                    (next < start ||
-                    (page_of(new, next) == slot / SL_PAGE_SPLATS && new->slots[next] < slot))) {
-                fresh->slots[fresh->count++] = new->slots[next++];
+                    (page_of(now, next) == slot / SL_PAGE_SPLATS && now->slots[next] < slot))) {
+                fresh->slots[fresh->count++] = now->slots[next++];
             }
         }
-        if (next < new->count &&new->slots[next] == slot &&new->keys[next] == old->keys[i]) {
+        if (next < now->count && now->slots[next] == slot && now->keys[next] == old->keys[i]) {
             next++;
         } else {
             gone[slot / 64] |= (uint64_t)1 << slot % 64;
         }
     }
-    while (next < new->count) {
-        fresh->slots[fresh->count++] = new->slots[next++];
+    while (next < now->count) {
+        fresh->slots[fresh->count++] = now->slots[next++];
     }
 }
 
