@@ -76,7 +76,7 @@ static void find_drawn(sl_residency *residency) {
     }
     residency->is_waiting = !all_there;
     residency->has_hole = !all_there || !demand->covers_view;
-    if (!all_there && residency->scene->has_levels && demand->state != SL_BUDGET_UNSATISFIABLE) {
+    if (!all_there && sl_pins_base(residency)) {
         residency->drawn.count = 0;
         residency->has_hole = !cover(residency, 0);
     }

@@ -181,8 +181,7 @@ static bool request(sl_residency *residency, const sl_tile_list *list, uint32_t 
 
 static void request_all(sl_residency *residency) {
     const uint32_t parallel = residency->settings->link.parallel;
-    const bool has_base =
-        residency->scene->has_levels && residency->demand->state != SL_BUDGET_UNSATISFIABLE;
+    const bool has_base = sl_pins_base(residency);
     const sl_tile_list base = {residency->wanted.ids, has_base ? residency->scene->base_count : 0};
     const sl_tile_list urgent = {residency->prefetch.ids, residency->urgent_count};
     /* Until the coarsest level is there the picture can have holes, so nothing may overtake it. */

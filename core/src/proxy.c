@@ -10,7 +10,7 @@ enum { CANDIDATES = 9 };
 
 static bool find_pages(sl_array *pages, const sl_residency *residency, sl_error *error) {
     const sl_scene *scene = residency->scene;
-    bool is_pinned = scene->has_levels && residency->demand->state != SL_BUDGET_UNSATISFIABLE;
+    bool is_pinned = sl_pins_base(residency);
     for (uint32_t i = 0; is_pinned && i < scene->base_count; i++) {
         is_pinned = residency->tiles[scene->base[i]].presence == SL_RESIDENT;
     }

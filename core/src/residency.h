@@ -171,6 +171,11 @@ static inline bool sl_is_wanted(const sl_residency *residency, uint32_t tile) {
     return residency->tiles[tile].wanted_frame == residency->frame;
 }
 
+/* Whether the whole of the coarsest level is wanted, whatever the view. */
+static inline bool sl_pins_base(const sl_residency *residency) {
+    return residency->scene->has_levels && residency->demand->state != SL_BUDGET_UNSATISFIABLE;
+}
+
 static inline bool sl_is_needed(const sl_residency *residency, uint32_t tile) {
     const sl_tile_state *state = &residency->tiles[tile];
     return state->wanted_frame == residency->frame || state->bridge_frame == residency->frame ||
