@@ -17,3 +17,6 @@ add_dependencies(sl_command sl_plugins)
 set_target_properties(sl_command PROPERTIES OUTPUT_NAME splatloom
                                             INSTALL_RPATH "$ORIGIN/${SL_BIN_TO_LIB}")
 install(TARGETS sl_command)
+
+add_subdirectory(report)
+add_subdirectory(sdk)

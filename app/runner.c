@@ -75,7 +75,7 @@ static bool start(sl_runner *runner, run *job, sl_error *error) {
     }
     job->session =
         sl_session_create(runner->scene, setup->settings, job->measures.peak_demand_bytes, error);
-    if (!job->session) {
+    if (!job->session || !sl_session_foresee(job->session, job->cameras, setup->frames, error)) {
         return false;
     }
     const sl_raster *raster = sl_session_instance(job->session, SL_RASTER)->plugin->vtable;

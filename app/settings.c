@@ -43,6 +43,13 @@ static bool choose_raster(sl_context *context, cJSON *config, sl_error *error) {
             SL_NO_MEMORY(error));
 }
 
+/* The saved settings must not name plugins that never ran. */
+static bool strip_for_replay(cJSON *config) {
+    return !cJSON_IsTrue(sl_json_get(config, "replay")) ||
+           (sl_json_put(config, "culling", cJSON_CreateString("none")) &&
+            sl_json_put(config, "raster", cJSON_CreateString("none")));
+}
+
 sl_settings *sl_settings_from(sl_context *context, const cJSON *config, const char *const *own_keys,
                               sl_error *error) {
     cJSON *for_core = cJSON_Duplicate(config, true);
@@ -50,8 +57,8 @@ sl_settings *sl_settings_from(sl_context *context, const cJSON *config, const ch
     for (const char *const *key = own_keys; key && *key; key++) {
         cJSON_DeleteItemFromObjectCaseSensitive(for_core, *key);
     }
-    const bool is_chosen =
-        (for_core || SL_NO_MEMORY(error)) && choose_raster(context, for_core, error);
+    const bool is_chosen = ((for_core && strip_for_replay(for_core)) || SL_NO_MEMORY(error)) &&
+                           choose_raster(context, for_core, error);
     char *text = is_chosen ? cJSON_PrintUnformatted(for_core) : NULL;
     sl_settings *settings = is_chosen && (text || SL_NO_MEMORY(error))
                                 ? sl_settings_parse(context, text, own_keys, error)

@@ -1,5 +1,6 @@
 add_library(splatloom SHARED
-  src/canvas.c src/context.c src/counters.c src/cover.c src/descriptor.c src/evict.c src/frame.c
+  src/canvas.c src/context.c src/counters.c src/cover.c src/descriptor.c src/detail.c src/evict.c
+  src/foresight.c src/frame.c
   src/inbox.c src/instance.c src/job.c src/job_thread.c src/jobs.c src/link.c src/loads.c
   src/memory.c src/pipeline.c src/plan.c src/pool.c src/pose.c src/proxy.c src/relay.c
   src/residency.c src/scene.c src/select.c src/session.c src/settings.c src/show.c src/sink.c

@@ -7,11 +7,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev libcjson-dev libegl-dev
     libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libpng-dev libstb-dev libwebp-dev
     libxxhash-dev libzip-dev libdeflate-dev libmodpbase64-dev libzstd-dev zlib1g-dev
-    libcurl4-openssl-dev ca-certificates fonts-dejavu-core)
+    libcurl4-openssl-dev ca-certificates fonts-dejavu-core libjs-chart.js)
 
 # And the tests, which drive the viewer on a desktop of their own and fetch from their own nginx.
 # shellcheck disable=SC2034
-test_packages=(libcmocka-dev libx11-dev libpcre2-8-0 openbox openssl xdotool xvfb)
+test_packages=(chromium g++ libcmocka-dev libx11-dev libpcre2-8-0 openbox openssl parallel xdotool
+    xvfb)
 
 # install_missing PACKAGE...
 install_missing() {

@@ -18,7 +18,7 @@ function(sl_test_plugin name source folder)
   target_compile_definitions(${name} PRIVATE ${ARGN})
   target_link_libraries(${name} PRIVATE Threads::Threads m)
   set_target_properties(${name} PROPERTIES
-    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/${folder})
 endfunction()
 
 sl_test_plugin(adapter-row row.c plugins)
@@ -32,17 +32,23 @@ foreach(kind adapter prefetch culling raster)
 endforeach()
 sl_test_plugin(future rogue.c refused ROGUE_KIND=SL_EVICTION ROGUE_ABI=999)
 
+# sl_test(NAME [SOURCE...]) builds test_NAME.c of the calling folder into the test NAME.
+function(sl_test name)
+  set(folder ${PROJECT_BINARY_DIR}/tests)
+  add_executable(test_${name} test_${name}.c ${ARGN})
+  target_link_libraries(test_${name} PRIVATE sl_test)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
+  add_test(NAME ${name} COMMAND test_${name})
+  # With one cache, llvmpipe compiles a shader once for all the tests.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    ENVIRONMENT MESA_SHADER_CACHE_DIR=${folder}/shader-cache)
+endfunction()
+
 foreach(name async audit bad_input camera_path combinations culling formats frames gl_device gl_es
              gl_kernels gl_rasters http levels lists loom nginx out_of_memory page pipeline points
              raster readers real_scenes residency run scenario simulation sog sorting tiles tileset
              view)
-  add_executable(test_${name} test_${name}.c)
-  target_link_libraries(test_${name} PRIVATE sl_test)
-  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  add_test(NAME ${name} COMMAND test_${name})
-  # With one cache, llvmpipe compiles a shader once for all the tests.
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-    ENVIRONMENT MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/shader-cache)
+  sl_test(${name})
 endforeach()
 target_sources(test_simulation PRIVATE simulation/rules.c simulation/world.c)
 foreach(name frames gl_device gl_es)
@@ -76,3 +82,7 @@ if(SPLATLOOM_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzz sl_plugins)
 endif()
+
+foreach(folder experiments packaging policies report sdk)
+  add_subdirectory(${folder})
+endforeach()

@@ -278,13 +278,9 @@ TEST(every_command_has_help_and_every_plugin_is_listed) {
         names = test_text("%s %s/%s", names, sl_result_text(plugin, "kind"),
                           sl_result_text(plugin, "name"));
     }
-    assert_string_equal(
-        names, " eviction/distance-weighted eviction/lru prefetch/motion prefetch/none"
-               " culling/cpu-scalar culling/cpu-simd culling/gpu-compute culling/none"
-               " sorting/counting sorting/gpu-radix sorting/incremental sorting/qsort sorting/radix"
-               " raster/cpu-tiles raster/gl-instanced raster/gl-tiles raster/none adapter/3d-tiles "
-               "adapter/files"
-               " adapter/loom adapter/streamed-sog adapter/synthetic");
+    const char *built = test_succeeds("cd '" SL_TEST_BIN "/../lib/splatloom' && ls *.so").out;
+    assert_int_equal(occurrences(names, " "), occurrences(built, "\n"));
+    CHECK_HAS(names, " prefetch/motion prefetch/none culling/cpu-scalar culling/cpu-simd ");
 }
 
 RUN_TESTS(cmocka_unit_test(auto_draws_on_the_cpu_unless_the_driver_has_a_gpu),

@@ -1,7 +1,25 @@
 /* Asking the eviction plugin for victims, checking them, and giving their pages back. */
 #include "residency.h"
 
+#include "instance.h"
+
 #include <stdlib.h>
+
+bool sl_evict_begin(const sl_scene *scene, const sl_instance *eviction, sl_error *error) {
+    const sl_eviction *policy = eviction->plugin->vtable;
+    const sl_eviction_scene told = {scene->info.tiles, scene->parents, scene->info.tile_count,
+                                    scene->page_bytes};
+    return !policy->begin || policy->begin(eviction->self, &told, sl_unexplained(error)) ||
+           sl_instance_blame(eviction, error);
+}
+
+void sl_evict_watch(sl_residency *residency) {
+    const sl_eviction *policy = residency->eviction->plugin->vtable;
+    if (policy->watch) {
+        sl_evict_notify(residency);
+        policy->watch(residency->eviction->self, residency->view);
+    }
+}
 
 void sl_evict_notify(sl_residency *residency) {
     const sl_eviction *policy = residency->eviction->plugin->vtable;
@@ -143,7 +161,8 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, sl_h
                                    .tiles = scene->info.tiles,
                                    .tile_count = scene->info.tile_count,
                                    .candidates = residency->candidates,
-                                   .frame = residency->frame};
+                                   .frame = residency->frame,
+                                   .budget_bytes = residency->budget_bytes};
     for (uint32_t i = 0; i < residency->resident.count; i++) {
         const uint32_t tile = residency->resident.ids[i];
         if (is_candidate(residency, tile, hold)) {

@@ -53,12 +53,6 @@ static bool push_view(sl_session *session, const sl_frame *frame, sl_error *erro
     return true;
 }
 
-static sl_limits limits_of(const sl_session *session) {
-    return (sl_limits){(uint64_t)((double)session->residency.budget_bytes * session->working_share),
-                       session->settings->max_splats, session->settings->detail_px,
-                       session->residency.budget_bytes};
-}
-
 typedef struct forecast {
     sl_prefetch_request request;
     sl_session *session;
@@ -73,14 +67,15 @@ static uint32_t forecast_demand(const sl_prefetch_request *request, const sl_cam
     if (!sl_view_make(camera, session->scene->info.origin, &view, &ignored)) {
         return 0;
     }
-    sl_select(session->scene, &view, limits_of(session), &session->demand, &session->forecast);
+    sl_select(session->scene, &view, sl_session_limits(session), &session->demand,
+              &session->forecast);
     return session->forecast.count;
 }
 
 static void select_tiles(sl_session *session) {
     sl_demand *demand = &session->demand;
     if (session->demand_budget_bytes != session->residency.budget_bytes) {
-        sl_select(session->scene, &session->views[0], limits_of(session), demand, demand);
+        sl_select(session->scene, &session->views[0], sl_session_limits(session), demand, demand);
         session->demand_budget_bytes = session->residency.budget_bytes;
     }
     for (uint32_t i = 0; i <= demand->count; i++) {
@@ -225,30 +220,55 @@ static void count_frame(sl_session *session, const sl_frame_report *report) {
     }
 }
 
-bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_report *report,
-                      sl_error *error) {
-    assert(session->residency.scene);
-    const double start_ms = sl_now_ms();
-    if (!push_view(session, frame, error)) {
-        return false;
+/* A replay has no list. It counts the splats that would be handed to the culler. */
+static void skip_pipeline(sl_session *session, sl_frame_report *report) {
+    const sl_tile_list *drawn = &session->residency.drawn;
+    session->pipeline.last_sent = session->pose;
+    for (uint32_t i = 0; i < drawn->count; i++) {
+        report->splats += session->scene->info.tiles[drawn->ids[i]].splat_count;
     }
-    plan(session);
-    report_plan(session, report);
-    report->stage_ms[SL_STAGE_PLAN] = sl_now_ms() - start_ms - session->residency.loading_ms;
+    report->stride = 1;
+    report->list_epoch = report->epoch;
+    report->is_final = true;
+}
+
+static bool run_pipeline(sl_session *session, const sl_frame *frame, double start_ms,
+                         sl_frame_report *report, sl_error *error) {
     sl_pipeline *pipeline = &session->pipeline;
     const bool advanced = sl_pipeline_advance(pipeline, &session->pose, start_ms, report, error);
     sl_error second_error;
     error = advanced ? error : &second_error;
     sl_shown shown;
-    const bool finished = sl_pipeline_show(pipeline, &shown, error) &&
-                          sl_canvas_draw(&session->canvas, frame, &session->pose.seen, shown,
-                                         sl_now_ms() - start_ms - session->residency.loading_ms -
-                                             pipeline->jobs.excused_ms - session->relay.excused_ms,
-                                         report, error);
+    return sl_pipeline_show(pipeline, &shown, error) &&
+           sl_canvas_draw(&session->canvas, frame, &session->pose.seen, shown,
+                          sl_now_ms() - start_ms - session->residency.loading_ms -
+                              pipeline->jobs.excused_ms - session->relay.excused_ms,
+                          report, error) &&
+           advanced;
+}
+
+bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_frame_report *report,
+                      sl_error *error) {
+    assert(session->residency.scene);
+    const double start_ms = sl_now_ms();
+    if (!(session->has_foreseen || sl_is_online(session->instances[SL_EVICTION], error)) ||
+        !push_view(session, frame, error)) {
+        return false;
+    }
+    plan(session);
+    report_plan(session, report);
+    report->stage_ms[SL_STAGE_PLAN] = sl_now_ms() - start_ms - session->residency.loading_ms;
+    bool ok = true;
+    if (session->settings->replay) {
+        skip_pipeline(session, report);
+    } else {
+        ok = run_pipeline(session, frame, start_ms, report, error);
+    }
+    session->is_sparse = report->frame_state == SL_FRAME_PROXY || report->stride > 1;
     /* Before any figure is taken in: no counter may depend on when the device tells them. */
     if (!frame->is_early) {
         count_frame(session, report);
     }
     sl_session_figures(session, report, false);
-    return advanced && finished && (!session->residency.out_of_memory || SL_NO_MEMORY(error));
+    return ok && (!session->residency.out_of_memory || SL_NO_MEMORY(error));
 }

@@ -12,6 +12,20 @@ static const sl_adapter *adapter_of(const sl_residency *residency) {
     return residency->scene->adapter->plugin->vtable;
 }
 
+/* Each returns the source bytes. */
+static uint64_t ask_adapter(sl_residency *residency, const sl_load *load) {
+    const double start_ms = sl_now_ms();
+    const uint64_t bytes = adapter_of(residency)->load(residency->scene->adapter->self, load);
+    residency->loading_ms += sl_now_ms() - start_ms;
+    return bytes;
+}
+
+static uint64_t charge(const sl_residency *residency, uint32_t tile) {
+    return adapter_of(residency)->charge
+               ? adapter_of(residency)->charge(residency->scene->adapter->self, tile)
+               : residency->scene->info.tiles[tile].source_bytes;
+}
+
 void sl_load_start(sl_residency *residency, uint32_t tile) {
     const sl_scene *scene = residency->scene;
     const uint64_t epoch = residency->view->epoch;
@@ -34,12 +48,15 @@ void sl_load_start(sl_residency *residency, uint32_t tile) {
     residency->counters->prefetched += why == SL_EVENT_PREFETCHED;
     sl_residency_event(residency, why, tile, epoch, NULL);
 
-    const double start_ms = sl_now_ms();
-    const uint64_t bytes = adapter_of(residency)->load(scene->adapter->self, &load);
-    residency->loading_ms += sl_now_ms() - start_ms;
+    const bool replay = residency->settings->replay;
     residency->traffic.transfers[residency->traffic.count++] =
-        (sl_transfer){tile, scene->info.tiles[tile].source_group, bytes, .ticket = load.ticket,
-                      .renewed_epoch = epoch};
+        (sl_transfer){tile,
+                      scene->info.tiles[tile].source_group,
+                      replay ? charge(residency, tile) : ask_adapter(residency, &load),
+                      .ticket = load.ticket,
+                      .renewed_epoch = epoch,
+                      .finished = replay,
+                      .outcome = SL_LOADED};
     sl_link_request(&residency->settings->link, &residency->traffic, state->attempts++,
                     residency->view->time_s);
 }
@@ -50,7 +67,7 @@ static void advance_link(sl_residency *residency) {
 }
 
 static void tell_adapter_to_cancel(sl_residency *residency, sl_transfer *load) {
-    if (!load->adapter_told && adapter_of(residency)->cancel) {
+    if (!load->adapter_told && adapter_of(residency)->cancel && !residency->settings->replay) {
         adapter_of(residency)->cancel(residency->scene->adapter->self, &residency->inbox.port,
                                       load->ticket);
     }
@@ -122,14 +139,20 @@ static void receive_all(sl_residency *residency, const sl_transfer *awaited) {
     }
 }
 
-static void admit(sl_residency *residency, const sl_transfer *load) {
-    const uint32_t tile = load->tile;
+static void measure_pages(sl_residency *residency, uint32_t tile) {
     for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
         const uint32_t page = sl_tile_pages(residency, tile)[i];
         const uint32_t count = sl_splats_on_page(residency->scene->info.tiles[tile].splat_count, i);
         residency->pages.info[page] =
             (sl_page_info){sl_page_bounds(sl_pool_page(&residency->pages.pool, page), count),
                            (uint16_t)count, residency->scene->levels[tile]};
+    }
+}
+
+static void admit(sl_residency *residency, const sl_transfer *load) {
+    const uint32_t tile = load->tile;
+    if (!residency->settings->replay) {
+        measure_pages(residency, tile);
     }
     sl_tile_state *state = &residency->tiles[tile];
     sl_residency_set_resident(residency, tile, true);

@@ -22,6 +22,7 @@ void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_fr
     residency->loading_ms = 0;
     residency->claimed_bytes = 0;
     residency->admitted.count = residency->prefetch.count = 0;
+    sl_evict_watch(residency);
 
     for (uint32_t i = 0; i < demand->count; i++) {
         sl_tile_state *state = &residency->tiles[demand->tiles[i]];

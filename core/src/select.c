@@ -104,12 +104,9 @@ static float excess_px(const selection *self, uint32_t id) {
     if (tile->child_count == 0) {
         return -1;
     }
-    const float distance = sl_view_distance(self->view, &tile->bounds);
-    const float near = (float)self->view->camera.near;
-    const float error_px = tile->error * self->view->focal_px /
-                           (distance > near ? distance : near) *
-                           (self->before[id] == self->before_pass ? HYSTERESIS : 1);
-    return self->limits.detail_px == 0 || error_px > self->limits.detail_px ? error_px : -1;
+    const float error_px =
+        sl_error_px(self->view, tile) * (self->before[id] == self->before_pass ? HYSTERESIS : 1);
+    return sl_is_too_coarse(error_px, self->limits.detail_px) ? error_px : -1;
 }
 
 /* What `detail` would take from a visible tile down, whatever the limits. */
@@ -277,25 +274,4 @@ void sl_select(const sl_scene *scene, const sl_view *view, sl_limits limits,
     } else {
         take_nearest(&self, top);
     }
-}
-
-bool sl_scene_peak_demand(const sl_scene *scene, const sl_settings *settings,
-                          const sl_camera *cameras, uint32_t count, uint64_t *bytes,
-                          sl_error *error) {
-    assert(scene->info.tile_count > 0);
-    const sl_limits limits = {UINT64_MAX, settings->max_splats, settings->detail_px, UINT64_MAX};
-    sl_memory memory = {0};
-    sl_demand demand;
-    bool ok = sl_demand_init(&demand, scene, &memory) || SL_NO_MEMORY(error);
-    *bytes = scene->has_levels ? scene->base_bytes : 0;
-    for (uint32_t i = 0; ok && i < count; i++) {
-        sl_view view;
-        ok = sl_view_make(&cameras[i], scene->info.origin, &view, error);
-        if (ok) {
-            sl_select(scene, &view, limits, &demand, &demand);
-            *bytes = demand.bytes > *bytes ? demand.bytes : *bytes;
-        }
-    }
-    sl_demand_free(&demand, &memory);
-    return ok;
 }

@@ -39,6 +39,11 @@ static inline bool sl_view_sees_centres(const sl_view *view, const sl_bounds *bo
     return sl_view_sees(view, &centres);
 }
 
+/* Of a tile that has children. */
+static inline bool sl_is_too_coarse(float error_px, double detail_px) {
+    return detail_px == 0 || error_px > detail_px;
+}
+
 static inline void sl_demand_forget(sl_demand *demand) {
     demand->pass++;
     demand->state = SL_BUDGET_STABLE;

@@ -72,7 +72,8 @@ static bool attach(sl_session *session, const sl_scene *scene, sl_error *error) 
     sl_relay_update(&session->relay, residency);
     residency->demand = &session->demand;
     residency->eviction = instances[SL_EVICTION];
-    if (!sl_canvas_attach(&session->canvas, residency, instances[SL_RASTER], error) ||
+    if (!sl_evict_begin(scene, residency->eviction, error) ||
+        !sl_canvas_attach(&session->canvas, residency, instances[SL_RASTER], error) ||
         !sl_pipeline_init(&session->pipeline, residency, &session->canvas, &session->relay,
                           error)) {
         return false;
@@ -163,6 +164,8 @@ bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings 
                                     sl_json_get(settings->resolved, sl_kind_name(kind)), error)
                        : NULL;
     if (!text ||
+        (kind == SL_EVICTION &&
+         !(sl_is_online(fresh, error) && sl_evict_begin(session->scene, fresh, error))) ||
         (kind == SL_RASTER && !sl_canvas_attach(&session->canvas, residency, fresh, error))) {
         cJSON_free(text);
         sl_instance_destroy(fresh);

@@ -30,10 +30,21 @@ struct sl_session {
     uint64_t demand_budget_bytes; /* that it was selected for; 0 once the camera has moved */
     sl_demand forecast;           /* for the prefetch plugin's questions */
     uint32_t *prefetch_tiles;
+    bool has_foreseen;
+    bool is_sparse; /* the last frame showed the proxy or a thinned list */
     sl_canvas canvas;
     sl_pipeline pipeline;
     bool has_drawn,
         has_base; /* at some time: any splat, and all of the coarsest level that can be had */
 };
+
+static inline sl_limits sl_session_limits(const sl_session *session) {
+    return (sl_limits){(uint64_t)((double)session->residency.budget_bytes * session->working_share),
+                       session->settings->max_splats, session->settings->detail_px,
+                       session->residency.budget_bytes};
+}
+
+/* False, with the reason, for an eviction policy that needs the demand to come. */
+bool sl_is_online(const sl_instance *eviction, sl_error *error);
 
 #endif

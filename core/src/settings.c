@@ -6,7 +6,17 @@
 
 #include <stdlib.h>
 
-enum { WORKING_SHARE, DETAIL, MAX_SPLATS, REVISIT_MS, CLOCK, PIPELINE, THREADS, PARAM_COUNT };
+enum {
+    WORKING_SHARE,
+    DETAIL,
+    MAX_SPLATS,
+    REVISIT_MS,
+    CLOCK,
+    PIPELINE,
+    THREADS,
+    REPLAY,
+    PARAM_COUNT
+};
 static const char *const clocks[] = {"virtual", "wall", NULL};
 static const char *const pipelines[] = {"sync", "async", NULL};
 static const sl_param params[PARAM_COUNT + 1] = {
@@ -17,6 +27,7 @@ static const sl_param params[PARAM_COUNT + 1] = {
     [CLOCK] = {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks},
     [PIPELINE] = {"pipeline", SL_PARAM_CHOICE, "sync", .choices = pipelines},
     [THREADS] = {"threads", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
+    [REPLAY] = {"replay", SL_PARAM_BOOL, "false"},
 };
 
 enum { BANDWIDTH, LATENCY, JITTER, PARALLEL, REORDER, FAILURE_RATE, SEED, LINK_PARAM_COUNT };
@@ -170,6 +181,10 @@ static bool read_settings(sl_settings *settings, const cJSON *json, const char *
         !read_background(settings, sl_json_get(json, "background"), error)) {
         return false;
     }
+    settings->replay = values[REPLAY].integer;
+    if (settings->replay && settings->jobs.async) {
+        return SL_REFUSE(error, "replay: makes no lists, so pipeline must be \"sync\"");
+    }
     settings->working_share = values[WORKING_SHARE].number;
     settings->max_splats = (uint64_t)values[MAX_SPLATS].integer;
     settings->revisit_s = values[REVISIT_MS].number / 1000;
@@ -231,3 +246,5 @@ const sl_plugin *sl_settings_plugin(const sl_settings *settings, sl_kind kind) {
 bool sl_settings_need_peak_demand(const sl_settings *settings) {
     return settings->budget_unit == SL_IN_PEAK_DEMANDS;
 }
+
+bool sl_settings_is_replay(const sl_settings *settings) { return settings->replay; }

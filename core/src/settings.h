@@ -45,7 +45,7 @@ struct sl_settings {
     double revisit_s;
     sl_link link;
     sl_job_settings jobs;
-    bool wall_clock;
+    bool wall_clock, replay;
     uint32_t threads;
     float background[3];
 };

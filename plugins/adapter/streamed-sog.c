@@ -75,9 +75,8 @@ static sl_outcome fill_tile(void *context, sl_fetch *fetch, const sl_load *load,
     return SL_LOADED;
 }
 
-static uint64_t load_tile(void *instance, const sl_load *load) {
-    adapter *self = instance;
-    const uint32_t chunk = self->made.runs[load->ticket.tile].chunk;
+static slot *slot_for(const adapter *self, uint32_t tile) {
+    const uint32_t chunk = self->made.runs[tile].chunk;
     slot *chosen = self->slots;
     for (slot *other = self->slots; other < self->slots + self->slot_count; other++) {
         if (chosen->promised != chunk + 1 &&
@@ -85,11 +84,24 @@ static uint64_t load_tile(void *instance, const sl_load *load) {
             chosen = other;
         }
     }
+    return chosen;
+}
+
+static uint64_t charge(void *instance, uint32_t tile) {
+    adapter *self = instance;
+    const uint32_t chunk = self->made.runs[tile].chunk;
+    slot *chosen = slot_for(self, tile);
     const uint64_t bytes =
         chosen->promised == chunk + 1 ? 0 : self->scene.chunks[chunk].source_bytes;
     chosen->promised = chunk + 1;
     chosen->last_use = ++self->uses;
-    sl_io_push(&self->queue, load, (uint32_t)(chosen - self->slots) + 1);
+    return bytes;
+}
+
+static uint64_t load_tile(void *instance, const sl_load *load) {
+    adapter *self = instance;
+    const uint64_t bytes = charge(self, load->ticket.tile);
+    sl_io_push(&self->queue, load, (uint32_t)(slot_for(self, load->ticket.tile) - self->slots) + 1);
     return bytes;
 }
 
@@ -156,8 +168,8 @@ static void destroy(void *instance) {
     host->deallocate(host, self);
 }
 
-static const sl_adapter vtable = {claim,        open_scene,    load_tile,
-                                  sl_io_cancel, sl_io_release, forget};
+static const sl_adapter vtable = {claim,         open_scene, load_tile,       sl_io_cancel,
+                                  sl_io_release, forget,     .charge = charge};
 
 const sl_plugin sl_plugin_descriptor = {
     SL_PLUGIN(SL_ADAPTER, vtable),

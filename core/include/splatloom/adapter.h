@@ -99,6 +99,10 @@ typedef struct sl_adapter {
      * and may set *adapter to the name of one that suits better, which then opens it if it is
      * there. */
     bool (*refer)(void *self, const char *source, const char **adapter, sl_error *error);
+
+    /* Optional. Takes the place of `load` in a replay: returns what that would, and reads nothing.
+     * Without it, a tile costs its source_bytes. */
+    uint64_t (*charge)(void *self, uint32_t tile);
 } sl_adapter;
 
 #endif

@@ -23,10 +23,30 @@ typedef struct sl_eviction_request {
     uint32_t candidate_count; /* at least 1 */
     uint64_t needed_bytes;    /* never more than the candidates hold */
     uint64_t frame;
+    uint64_t budget_bytes;
 } sl_eviction_request;
+
+/* What it points to lives as long as the instance. */
+typedef struct sl_eviction_scene {
+    const sl_tile *tiles;    /* by id */
+    const uint32_t *parents; /* by id; the root's is itself */
+    uint32_t tile_count;
+    uint32_t page_bytes;
+} sl_eviction_scene;
 
 /* Fill in `score` or `choose`, not both. */
 typedef struct sl_eviction {
+    /* Optional. Called once, before any other slot: the place to allocate for each tile. */
+    bool (*begin)(void *self, const sl_eviction_scene *scene, sl_error *error);
+
+    /* Only for an offline reference, which no live camera can drive. Called for every frame in
+     * order, before the first begins, with the tiles that will be wanted in it. */
+    bool (*foresee)(void *self, uint64_t frame, const uint32_t *tiles, uint32_t count,
+                    sl_error *error);
+
+    /* Optional. Called at the start of every frame, before its events. */
+    void (*watch)(void *self, const sl_view *view);
+
     /* Optional. Every event since the last call, in order; always called before a decision. A
      * policy that joins a running session first gets an event for each tile that is wanted or
      * resident. */

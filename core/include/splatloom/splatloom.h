@@ -57,6 +57,9 @@ SL_EXPORT void sl_settings_destroy(sl_settings *settings);
 /* The plugin that they choose, or NULL. */
 SL_EXPORT const sl_plugin *sl_settings_plugin(const sl_settings *settings, sl_kind kind);
 
+/* True if only the policies run: no tile is read, and nothing is culled, sorted or drawn. */
+SL_EXPORT bool sl_settings_is_replay(const sl_settings *settings);
+
 /* True for a budget such as "1.5x". */
 SL_EXPORT bool sl_settings_need_peak_demand(const sl_settings *settings);
 
@@ -223,6 +226,11 @@ SL_EXPORT sl_session *sl_session_create(sl_scene *scene, const sl_settings *sett
                                         uint64_t peak_demand_bytes, sl_error *error);
 SL_EXPORT void sl_session_destroy(sl_session *session);
 
+/* Before the first frame: the camera of every frame to come. An eviction policy that is an offline
+ * reference needs this, and for any other it does nothing. */
+SL_EXPORT bool sl_session_foresee(sl_session *session, const sl_camera *cameras, uint32_t count,
+                                  sl_error *error);
+
 /* Plans, loads, culls, sorts and draws. If culling, sorting or an upload fails, the active list
  * stays as it was, and the frame is still drawn and reported. Further frames may follow any
  * failure. */
@@ -233,6 +241,10 @@ SL_EXPORT bool sl_session_frame(sl_session *session, const sl_frame *frame, sl_f
  * of one of the last 16 frames that gave it work, or of any frame between them. It returns false if
  * something is still to come, which it never is with `wait`. */
 SL_EXPORT bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait);
+
+/* The share of the last frame's screen that was drawn coarser than `detail` asks, whatever the
+ * budget allowed. docs/results.md has the method. */
+SL_EXPORT double sl_session_missing_detail(const sl_session *session);
 
 /* The last picture drawn: width * height RGB bytes, top row first. */
 SL_EXPORT bool sl_session_read(sl_session *session, uint8_t *rgb, sl_error *error);

@@ -2,7 +2,7 @@
 #ifndef SPLATLOOM_TILE_H
 #define SPLATLOOM_TILE_H
 
-#include <splatloom/page.h>
+#include <splatloom/view.h>
 
 enum { SL_MAX_TREE_DEPTH = 256 };
 
@@ -20,6 +20,13 @@ typedef struct sl_tile {
 /* The pool memory that a tile takes. */
 static inline uint64_t sl_tile_bytes(const sl_tile *tile, uint32_t page_bytes) {
     return (uint64_t)sl_pages_for(tile->splat_count) * page_bytes;
+}
+
+/* What `detail` is held against: a visible tile with more than that is replaced by its children. */
+static inline float sl_error_px(const sl_view *view, const sl_tile *tile) {
+    const float distance = sl_view_distance(view, &tile->bounds);
+    const float near = (float)view->camera.near;
+    return tile->error * view->focal_px / (distance > near ? distance : near);
 }
 
 typedef enum sl_event_type {
