@@ -56,6 +56,4 @@ if(SPLATLOOM_BENCH)
   add_subdirectory(bench)
 endif()
 
-install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/splatloom)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(cmake/Install.cmake)
