@@ -1,8 +1,7 @@
 add_library(sl_app STATIC
-  audit.c camera_path.c chart.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
-  poses.c quality.c report.c results.c runner.c settings.c setup.c summary.c trace.c)
+  audit.c camera_path.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
+  poses.c quality.c results.c runner.c settings.c setup.c summary.c trace.c)
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG resolv)
-sl_embed(sl_app ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
 
 add_library(sl_viewer STATIC
   view/controls.c view/frustum.c view/map.c view/overlay.c view/painter.c view/pane.c view/panes.c
@@ -12,7 +11,7 @@ target_compile_definitions(sl_viewer PRIVATE SL_FONT_PATH="${SPLATLOOM_FONT}")
 sl_embed(sl_viewer ${PROJECT_SOURCE_DIR}/shaders/painter.vert ${PROJECT_SOURCE_DIR}/shaders/painter.frag)
 
 add_executable(sl_command main.c cmd_info.c cmd_pack.c cmd_plugin.c cmd_render.c cmd_run.c cmd_view.c)
-target_link_libraries(sl_command PRIVATE sl_viewer sl_formats)
+target_link_libraries(sl_command PRIVATE sl_viewer sl_report sl_formats)
 add_dependencies(sl_command sl_plugins)
 set_target_properties(sl_command PROPERTIES OUTPUT_NAME splatloom
                                             INSTALL_RPATH "$ORIGIN/${SL_BIN_TO_LIB}")

@@ -17,7 +17,8 @@ typedef struct sl_option {
 } sl_option;
 
 typedef struct sl_arguments {
-    const char *operand;
+    char *const *operands; /* ends with NULL */
+    uint32_t operand_count;
     const char *options[SL_MAX_OPTIONS]; /* by index; NULL if not given, and "" for a flag */
     const char *sets[SL_MAX_SETS];
     uint32_t set_count;
@@ -31,7 +32,8 @@ typedef struct sl_app {
 
 typedef struct sl_command {
     const char *name;
-    const char *operand; /* each takes exactly one */
+    const char *operands; /* as the usage shows them */
+    uint32_t least_operands, most_operands;
     const char *summary;
     const char *details;
     const sl_option *options;

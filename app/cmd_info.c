@@ -28,8 +28,9 @@ static void print_text(const sl_scene_info *scene) {
 static bool info(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     sl_experiment experiment = {0};
     sl_scene *scene = NULL;
-    if (sl_experiment_for_reading(&experiment, app, arguments->operand, arguments, error)) {
-        scene = sl_scene_open(experiment.runs[0].setup.settings, arguments->operand, true, error);
+    if (sl_experiment_for_reading(&experiment, app, arguments->operands[0], arguments, error)) {
+        scene =
+            sl_scene_open(experiment.runs[0].setup.settings, arguments->operands[0], true, error);
     }
     sl_progress_clear();
     bool ok = scene != NULL;
@@ -46,6 +47,8 @@ static bool info(sl_app *app, const sl_arguments *arguments, sl_error *error) {
 const sl_command sl_info_command = {
     "info",
     "SCENE",
+    1,
+    1,
     "Tell what a scene holds.",
     "Min and max are those of the splats' centres. Skipped splats are those that cannot be drawn:\n"
     "with a NaN, an infinite place or size, or no rotation.\n\n" SL_SCENE_HELP,

@@ -64,7 +64,7 @@ static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
 }
 
 static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
-    const char *source = arguments->operand;
+    const char *source = arguments->operands[0];
     const char *out = arguments->options[OUT];
     sl_experiment experiment = {0};
     const sl_host *host =
@@ -100,6 +100,8 @@ static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
 const sl_command sl_pack_command = {
     "pack",
     "SCENE",
+    1,
+    1,
     "Build a scene's levels of detail, and save it as one .loom that opens at once.",
     "Other scenes get their levels when they are opened, so packing is only needed to keep or "
     "share\n"

@@ -66,9 +66,9 @@ static bool is_shadowed(const sl_app *app, uint32_t index, const sl_plugin_file 
 }
 
 static bool plugin(sl_app *app, const sl_arguments *arguments, sl_error *error) {
-    if (strcmp(arguments->operand, "list") != 0) {
+    if (strcmp(arguments->operands[0], "list") != 0) {
         return SL_REFUSE(error, "plugin: no command \"%s\"; there is `splatloom plugin list`",
-                         arguments->operand);
+                         arguments->operands[0]);
     }
     sl_note_refused_plugins(app);
     const bool as_json = arguments->options[JSON] != NULL;
@@ -96,6 +96,8 @@ static bool plugin(sl_app *app, const sl_arguments *arguments, sl_error *error) 
 const sl_command sl_plugin_command = {
     "plugin",
     "list",
+    1,
+    1,
     "Show the plugins that configs can name, with their parameters.",
     "They are found in the folders of SPLATLOOM_PLUGIN_PATH, and then where splatloom is\n"
     "installed. A config may also give the path of a .so in place of a name.\n",

@@ -133,12 +133,13 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
     const char *folder = path ? dirname(path) : NULL;
     sl_experiment experiment = {0};
     bool ok = (folder || SL_NO_MEMORY(error)) &&
-              sl_experiment_load(&experiment, arguments->options[CONFIG], arguments->operand,
+              sl_experiment_load(&experiment, arguments->options[CONFIG], arguments->operands[0],
                                  arguments, error) &&
               apply_options(&experiment, &wanted, error) &&
               sl_experiment_plan(&experiment, app, true, error) && sl_output_check(folder, error);
     const sl_setup *setup = ok ? &experiment.runs[0].setup : NULL;
-    sl_scene *scene = ok ? sl_scene_open(setup->settings, arguments->operand, false, error) : NULL;
+    sl_scene *scene =
+        ok ? sl_scene_open(setup->settings, arguments->operands[0], false, error) : NULL;
     sl_buffer png = {0};
     uint32_t lost_tiles = 0;
     ok = scene && draw(setup, scene, &wanted, &png, &lost_tiles, error) &&
@@ -154,6 +155,8 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
 const sl_command sl_render_command = {
     "render",
     "SCENE",
+    1,
+    1,
     "Draw one picture of a scene.",
     "It waits for all loading and, unless `budget`, `detail` or `max_splats` is set, draws every\n"
     "splat. "

@@ -1,4 +1,4 @@
-#include "app/report.h"
+#include "app/report/report.h"
 #include "app/results.h"
 #include "app/summary.h"
 #include "base/file.h"
@@ -107,8 +107,8 @@ static bool run_all(sl_app *app, const sl_experiment *experiment, const char *ou
 
 static bool run(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     sl_experiment experiment = {0};
-    const bool ok = sl_experiment_load(&experiment, arguments->operand, arguments->options[SCENE],
-                                       arguments, error) &&
+    const bool ok = sl_experiment_load(&experiment, arguments->operands[0],
+                                       arguments->options[SCENE], arguments, error) &&
                     sl_experiment_plan(&experiment, app, false, error) &&
                     run_all(app, &experiment, arguments->options[OUT], error);
     sl_experiment_free(&experiment);
@@ -118,6 +118,8 @@ static bool run(sl_app *app, const sl_arguments *arguments, sl_error *error) {
 const sl_command sl_run_command = {
     "run",
     "EXPERIMENT.json",
+    1,
+    1,
     "Fly a camera path with each variant of a config, and compare them.",
     "It prints a table, and writes results.json, frames.csv, events.jsonl and report.html.\n"
     "Paths in the config are relative to it, and paths on the command line to the working\n"

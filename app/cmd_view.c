@@ -33,12 +33,12 @@ static bool view(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     sl_viewer viewer = {app->context, &experiment,
                         arguments->options[OUT] ? arguments->options[OUT] : ".", pthread_self()};
     app->window = (sl_hooks){&viewer, NULL, sl_viewer_progress, sl_viewer_gl};
-    const bool ok = sl_experiment_load(&experiment, arguments->options[CONFIG], arguments->operand,
-                                       arguments, error) &&
+    const bool ok = sl_experiment_load(&experiment, arguments->options[CONFIG],
+                                       arguments->operands[0], arguments, error) &&
                     adapt(experiment.document, error) &&
                     sl_experiment_plan(&experiment, app, false, error) &&
                     (!arguments->options[OUT] || sl_output_check(viewer.folder, error)) &&
-                    sl_viewer_run(&viewer, arguments->operand, error);
+                    sl_viewer_run(&viewer, arguments->operands[0], error);
     app->window = (sl_hooks){0};
     sl_experiment_free(&experiment);
     return ok;
@@ -47,6 +47,8 @@ static bool view(sl_app *app, const sl_arguments *arguments, sl_error *error) {
 const sl_command sl_view_command = {
     "view",
     "SCENE",
+    1,
+    1,
     "Look around a scene in a window, and watch its policies at work.",
     "Drag to orbit, scroll to zoom and fly with WASD; H lists all keys. `clock` is wall and\n"
     "`pipeline` async, unless they are set.\n\n" SL_SCENE_HELP,

@@ -18,7 +18,7 @@ static void print_overview(FILE *out) {
                 out);
     for (const sl_command *const *command = commands; *command; command++) {
         char usage[64];
-        (void)snprintf(usage, sizeof usage, "%s %s", (*command)->name, (*command)->operand);
+        (void)snprintf(usage, sizeof usage, "%s %s", (*command)->name, (*command)->operands);
         (void)fprintf(out, "  splatloom %-21s %s\n", usage, (*command)->summary);
     }
     (void)fputs("\nEach takes --help. Exit status: 0 done, 1 failed, 2 wrong usage or config.\n",
@@ -27,7 +27,7 @@ static void print_overview(FILE *out) {
 
 static void print_help(const sl_command *command) {
     printf("Usage: splatloom %s %s [OPTION]...\n\n%s\n%s\nOptions:\n", command->name,
-           command->operand, command->summary, command->details);
+           command->operands, command->summary, command->details);
     for (const sl_option *option = command->options; option->name; option++) {
         const char letter[] = {'-', option->letter, ',', ' ', '\0'};
         char usage[64];
@@ -98,11 +98,13 @@ static bool parse(const sl_command *command, int argc, char **argv, sl_arguments
             return false;
         }
     }
-    arguments->operand = argv[optind];
-    return optind + 1 == argc ||
+    arguments->operands = argv + optind;
+    arguments->operand_count = (uint32_t)(argc - optind);
+    const bool too_few = arguments->operand_count < command->least_operands;
+    return (!too_few && arguments->operand_count <= command->most_operands) ||
            SL_REFUSE(error, "%s; usage: splatloom %s %s [OPTION]...",
-                     optind == argc ? "an argument is missing" : "too many arguments",
-                     command->name, command->operand);
+                     too_few ? "an argument is missing" : "too many arguments", command->name,
+                     command->operands);
 }
 
 static void log_hook(void *user, const char *plugin, const char *message) {

@@ -10,25 +10,51 @@
 #define MAX_FRAMES 10000000
 
 /* "variants" and "sweep" never get this far, but belong among the suggestions. */
-static const char *const own_keys[] = {"scene", "camera",   "size",  "draw_frames", "quality",
-                                       "audit", "variants", "sweep", NULL};
+static const char *const own_keys[] = {"scene",    "camera",  "size",    "draw_frames", "quality",
+                                       "audit",    "repeats", "warm_up", "timeout",     "expect",
+                                       "variants", "sweep",   NULL};
 
-enum { SCENE, DRAW_FRAMES, QUALITY, AUDIT, PARAM_COUNT };
-static const sl_param params[PARAM_COUNT + 1] = {
-    [SCENE] = {"scene", SL_PARAM_TEXT, ""},
-    [DRAW_FRAMES] = {"draw_frames", SL_PARAM_INTEGER, "8", 1, INFINITY},
-    [QUALITY] = {"quality", SL_PARAM_BOOL, "true"},
-    [AUDIT] = {"audit", SL_PARAM_BOOL, "false"},
+enum { SCENE, DRAW_FRAMES, QUALITY, AUDIT, REPEATS, WARM_UP, TIMEOUT, PARAM_COUNT };
+const sl_param sl_setup_params[PARAM_COUNT + 1] = {
+    [SCENE] = {"scene", SL_PARAM_TEXT, "", .help = "A file, a folder, a URL or synthetic:museum."},
+    [DRAW_FRAMES] = {"draw_frames", SL_PARAM_INTEGER, "8", 1, INFINITY,
+                     .help = "How many frames are drawn, evenly spread."},
+    [QUALITY] = {"quality", SL_PARAM_BOOL, "true",
+                 .help = "Compare drawn frames with the same views fully loaded."},
+    [AUDIT] = {"audit", SL_PARAM_BOOL, "false",
+               .help = "Compare the drawn frames' lists with exact culling and order."},
+    [REPEATS] = {"repeats", SL_PARAM_INTEGER, "1", 1, 1000,
+                 .help = "How often each run is made. Each repeat adds 1 to every seed."},
+    [WARM_UP] = {"warm_up", SL_PARAM_INTEGER, "30", 0, MAX_FRAMES,
+                 .help = "Frames that a repeated run plays and discards before it is timed."},
+    [TIMEOUT] = {"timeout", SL_PARAM_MS, "120s", 100, INFINITY,
+                 .help = "A job that makes no progress for this long fails."},
 };
 
-enum { PATH, FRAMES, FPS, FOV, NEAR, FAR, CAMERA_PARAM_COUNT };
-static const sl_param camera_params[CAMERA_PARAM_COUNT + 1] = {
-    [PATH] = {"path", SL_PARAM_TEXT, "tour"},
-    [FRAMES] = {"frames", SL_PARAM_INTEGER, "600", 1, MAX_FRAMES},
-    [FPS] = {"fps", SL_PARAM_NUMBER, "60", 0.01, 10000},
-    [FOV] = {"fov", SL_PARAM_NUMBER, "60", 1, 170},
-    [NEAR] = {"near", SL_PARAM_NUMBER, "0.1", 1e-6, 1e9},
-    [FAR] = {"far", SL_PARAM_NUMBER, "unlimited", 1e-6, INFINITY},
+enum { PATH, FRAMES, FPS, FOV, NEAR, FAR, SEED, CAMERA_PARAM_COUNT };
+const sl_param sl_camera_params[CAMERA_PARAM_COUNT + 1] = {
+    [PATH] = {"path", SL_PARAM_TEXT, "tour", .help = "A built-in path or a keyframe file."},
+    [FRAMES] = {"frames", SL_PARAM_INTEGER, "600", 1, MAX_FRAMES,
+                .help = "For a keyframe file the default is its duration times fps."},
+    [FPS] = {"fps", SL_PARAM_NUMBER, "60", 0.01, 10000, .help = "Frames in a second of the clock."},
+    [FOV] = {"fov", SL_PARAM_NUMBER, "60", 1, 170,
+             .help = "The vertical field of view, in degrees."},
+    [NEAR] = {"near", SL_PARAM_NUMBER, "0.1", 1e-6, 1e9,
+              .help = "Splats whose centres are nearer are dropped."},
+    [FAR] = {"far", SL_PARAM_NUMBER, "unlimited", 1e-6, INFINITY,
+             .help = "Splats whose centres are farther are dropped."},
+    [SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX,
+              .help = "For a built-in path with chance in it."},
+};
+
+const sl_setup_key sl_setup_keys[] = {
+    {"size", "The picture's width and height, in pixels."},
+    {"camera.up", "A direction such as [0, 0, 1]. By default the path's, or else the scene's."},
+    {"expect",
+     "Figures of a run, each with a min, a max or both. If one is not met, run exits with 1."},
+    {"variants", "Named sets of changes to these settings. The first is the baseline."},
+    {"sweep", "Dotted keys, each with a list of values. Every combination is run."},
+    {0},
 };
 
 static bool read_size(sl_setup *setup, sl_error *error) {
@@ -71,7 +97,7 @@ static bool time_keyframes(sl_setup *setup, double fps, bool frames_given, sl_er
 static bool read_camera(sl_setup *setup, sl_error *error) {
     static const char *const other_keys[] = {"up", NULL};
     sl_value values[CAMERA_PARAM_COUNT];
-    if (!sl_params_read_group(camera_params, other_keys, setup->config, "camera", values,
+    if (!sl_params_read_group(sl_camera_params, other_keys, setup->config, "camera", values,
                               setup->resolved, error)) {
         return false;
     }
@@ -86,6 +112,7 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
     if (!sl_camera_path_open(&setup->path, values[PATH].text, error)) {
         return SL_FAIL_IN(error, "camera.path: ");
     }
+    setup->path.seed = (uint64_t)values[SEED].integer;
     const cJSON *camera = sl_json_get(setup->config, "camera");
     const cJSON *up = sl_json_get(camera, "up");
     memcpy(lens->up, setup->path.up, sizeof lens->up);
@@ -98,7 +125,7 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
     }
     if (setup->path.fov_deg > 0 && !sl_json_get(camera, "fov")) {
         lens->fov_deg =
-            fmin(fmax(setup->path.fov_deg, camera_params[FOV].min), camera_params[FOV].max);
+            fmin(fmax(setup->path.fov_deg, sl_camera_params[FOV].min), sl_camera_params[FOV].max);
         if (!sl_json_put(sl_json_get(setup->resolved, "camera"), "fov",
                          cJSON_CreateNumber(lens->fov_deg))) {
             return SL_NO_MEMORY(error);
@@ -122,7 +149,8 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
     }
     setup->settings = sl_settings_from(context, config, own_keys, error);
     sl_value values[PARAM_COUNT];
-    if (!setup->settings || !sl_params_read(params, config, values, setup->resolved, error) ||
+    if (!setup->settings ||
+        !sl_params_read(sl_setup_params, config, values, setup->resolved, error) ||
         !read_size(setup, error) || !read_camera(setup, error)) {
         return false;
     }

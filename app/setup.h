@@ -5,6 +5,16 @@
 #include "app/camera_path.h"
 #include "app/settings.h"
 
+/* The command's own keys: at the top level, in "camera", and those that fit no table. */
+extern const sl_param sl_setup_params[], sl_camera_params[];
+
+typedef struct sl_setup_key {
+    const char *key; /* dotted; NULL ends the list */
+    const char *help;
+} sl_setup_key;
+
+extern const sl_setup_key sl_setup_keys[];
+
 typedef struct sl_setup {
     cJSON *config;   /* as given, over the defaults */
     cJSON *resolved; /* the command's keys, with their defaults filled in */

@@ -1,6 +1,6 @@
-#include "app/report.h"
+#include "app/report/report.h"
 
-#include "app/chart.h"
+#include "app/report/chart.h"
 #include "app/summary.h"
 #include "base/file.h"
 #include "report.css.h"

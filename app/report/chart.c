@@ -1,4 +1,4 @@
-#include "app/chart.h"
+#include "app/report/chart.h"
 
 #include "base/units.h"
 
