@@ -32,7 +32,12 @@ endfunction()
 
 set(shaders ${PROJECT_SOURCE_DIR}/shaders)
 
+sl_plugin(eviction arc)
+sl_plugin(eviction belady)
+sl_plugin(eviction fifo)
 sl_plugin(eviction lru)
+sl_plugin(eviction random)
+sl_plugin(eviction sieve)
 sl_plugin(eviction distance-weighted)
 
 sl_plugin(prefetch none)
