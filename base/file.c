@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/hash.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -96,6 +98,15 @@ bool sl_same_file(const char *a, const char *b) {
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+uint64_t sl_file_stamp(const char *path) {
+    struct stat status;
+    return stat(path, &status) != 0
+               ? 0
+               : sl_hash(sl_hash(sl_hash(status.st_ino, (uint64_t)status.st_size),
+                                 (uint64_t)status.st_ctim.tv_sec),
+                         (uint64_t)status.st_ctim.tv_nsec);
 }
 
 void sl_close(int *descriptor) {

@@ -25,6 +25,9 @@ bool sl_write_at(int descriptor, const void *data, size_t size, uint64_t offset)
 
 bool sl_same_file(const char *a, const char *b); /* false if either is not there */
 
+/* Changes whenever the file is written or replaced. 0 if it is not there. */
+uint64_t sl_file_stamp(const char *path);
+
 /* Closes a descriptor unless it is -1, and makes it that. */
 void sl_close(int *descriptor);
 

@@ -8,7 +8,10 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static const char *const kind_names[SL_KIND_COUNT] = {"eviction", "prefetch", "culling",
                                                       "sorting",  "raster",   "adapter"};
@@ -16,15 +19,48 @@ static const char *const kind_names[SL_KIND_COUNT] = {"eviction", "prefetch", "c
 const char *sl_version(void) { return SL_VERSION; }
 const char *sl_kind_name(sl_kind kind) { return kind_names[kind]; }
 
-static bool open_module(sl_module *module, sl_error *error) {
-    /* An absolute path keeps dlopen from searching. */
-    char absolute[PATH_MAX];
-    if (!realpath(module->path, absolute)) {
-        return SL_FAIL(error, "%m");
+/* dlopen would map what is missing, and die on touching it. The section headers come last. */
+static bool is_whole(sl_bytes file, sl_error *error) {
+    const ElfW(Ehdr) *header = (const void *)file.data;
+    return file.size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+           header->e_ehsize != sizeof *header ||
+           header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize <= file.size ||
+           SL_FAIL(error, "is cut short; build it again");
+}
+
+/* Writes the name to load it by, which is absolute to keep dlopen from searching. dlopen takes a
+ * name that it knows for the same file, so the copy's descriptor stays open. */
+static bool place_module(sl_module *module, bool copies, char name[PATH_MAX], sl_error *error) {
+    if (!copies) {
+        return realpath(module->path, name) || SL_FAIL(error, "%m");
     }
-    module->handle = dlopen(absolute, RTLD_NOW | RTLD_LOCAL);
+    size_t size;
+    char *bytes = sl_file_read(module->path, INT32_MAX, &size, error);
+    module->copy = bytes ? memfd_create("plugin", MFD_CLOEXEC) : -1;
+    const bool ok = bytes && (sl_write_at(module->copy, bytes, size, 0) ||
+                              SL_FAIL(error, "cannot be copied (%m)"));
+    free(bytes);
+    (void)snprintf(name, PATH_MAX, "/proc/%d/fd/%d", getpid(), module->copy);
+    return ok;
+}
+
+static bool open_module(const sl_context *context, sl_module *module, sl_error *error) {
+    char name[PATH_MAX];
+    sl_bytes file = {0};
+    module->stamp = sl_file_stamp(module->path);
+    const bool ok =
+        place_module(module, context->hooks.reloads_plugins && !module->is_bundled, name, error) &&
+        sl_file_map(name, &file, error) && is_whole(file, error);
+    sl_file_unmap(&file);
+    if (!ok) {
+        return false;
+    }
+    module->handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (!module->handle) {
-        return SL_FAIL(error, "cannot be loaded (%s)", dlerror());
+        const char *reason = dlerror();
+        const size_t length = strlen(name);
+        return SL_FAIL(error, "cannot be loaded (%s)",
+                       strncmp(reason, name, length) == 0 ? reason + length + 2 : reason);
     }
     const sl_plugin *plugin = dlsym(module->handle, "sl_plugin_descriptor");
     if (!plugin) {
@@ -34,6 +70,31 @@ static bool open_module(sl_module *module, sl_error *error) {
     return module->plugin != NULL;
 }
 
+/* With its earlier versions, which share its path. */
+static void close_module(sl_module *module) {
+    if (module->earlier) {
+        close_module(module->earlier);
+    }
+    if (module->handle) {
+        dlclose(module->handle);
+    }
+    sl_close(&module->copy);
+    free(module->earlier);
+    free(module->refusal);
+}
+
+static sl_module *append_module(sl_context *context, const char *path, bool searched) {
+    sl_module *modules = reallocarray(context->modules, context->module_count + 1, sizeof *modules);
+    if (!modules) {
+        return NULL;
+    }
+    context->modules = modules;
+    sl_module *module = &modules[context->module_count];
+    *module = (sl_module){.path = strdup(path), .copy = -1, .searched = searched};
+    context->module_count += module->path != NULL;
+    return module->path ? module : NULL;
+}
+
 /* A refused file is a module too. NULL only without memory. */
 static const sl_module *load_module(sl_context *context, const char *path, bool searched) {
     for (uint32_t i = 0; i < context->module_count; i++) {
@@ -41,22 +102,55 @@ static const sl_module *load_module(sl_context *context, const char *path, bool 
             return &context->modules[i];
         }
     }
-    sl_module *modules = reallocarray(context->modules, context->module_count + 1, sizeof *modules);
-    if (!modules) {
+    sl_module *module = append_module(context, path, searched);
+    if (!module) {
         return NULL;
     }
-    context->modules = modules;
-    sl_module *module = &modules[context->module_count];
-    *module = (sl_module){.path = strdup(path), .searched = searched};
-    if (!module->path) {
-        return NULL;
-    }
-    context->module_count++;
+    char folder[PATH_MAX];
+    sl_path_folder(path, folder);
+    module->is_bundled = sl_same_file(folder, context->bundled_folder);
     sl_error refusal;
-    if (!open_module(module, &refusal)) {
+    if (!open_module(context, module, &refusal)) {
         module->refusal = strdup(refusal.message);
     }
     return module->plugin || module->refusal ? module : NULL;
+}
+
+const sl_plugin *sl_context_load(sl_context *context, const char *path, sl_error *error) {
+    const sl_module *module = load_module(context, path, false);
+    if (!module) {
+        (void)SL_NO_MEMORY(error);
+    } else if (!module->plugin) {
+        sl_error_set(error, SL_FAILED, "%s: %s", path, module->refusal);
+    }
+    return module ? module->plugin : NULL;
+}
+
+bool sl_context_add(sl_context *context, const sl_plugin *plugin, sl_error *error) {
+    if (!sl_descriptor_check(plugin, error) ||
+        !(append_module(context, plugin->name, true) || SL_NO_MEMORY(error))) {
+        return false;
+    }
+    sl_module *modules = context->modules;
+    const sl_module added = modules[context->module_count - 1];
+    memmove(modules + 1, modules, (context->module_count - 1) * sizeof added);
+    modules[0] = added;
+    modules[0].plugin = plugin;
+    return true;
+}
+
+bool sl_context_reload(sl_context *context, uint32_t index, sl_error *error) {
+    assert(index < context->module_count && context->hooks.reloads_plugins);
+    sl_module *module = &context->modules[index];
+    sl_module fresh = {.path = module->path, .copy = -1, .searched = module->searched};
+    if (open_module(context, &fresh, error) &&
+        ((fresh.earlier = malloc(sizeof fresh)) || SL_NO_MEMORY(error))) {
+        *fresh.earlier = *module;
+        *module = fresh;
+        return true;
+    }
+    close_module(&fresh);
+    return SL_FAIL_IN(error, "%s: ", module->path);
 }
 
 static int is_shared_object(const struct dirent *entry) {
@@ -81,17 +175,16 @@ static bool search(sl_context *context) {
     const char *variable = getenv("SPLATLOOM_PLUGIN_PATH");
     char *folders = strdup(variable ? variable : "");
     Dl_info library;
-    char *installed =
+    context->bundled_folder =
         dladdr(kind_names, &library) ? sl_path_beside(library.dli_fname, "splatloom") : NULL;
-    bool ok = folders && installed;
+    bool ok = folders && context->bundled_folder;
     /* strtok_r skips empty entries, which in other search paths mean the working directory. */
     char *rest = NULL;
     for (const char *folder = ok ? strtok_r(folders, ":", &rest) : NULL; ok && folder;
          folder = strtok_r(NULL, ":", &rest)) {
         ok = search_folder(context, folder);
     }
-    ok = ok && search_folder(context, installed);
-    free(installed);
+    ok = ok && search_folder(context, context->bundled_folder);
     free(folders);
     return ok;
 }
@@ -116,12 +209,10 @@ void sl_context_destroy(sl_context *context) {
     }
     sl_workers_destroy(context->workers);
     for (uint32_t i = 0; i < context->module_count; i++) {
-        if (context->modules[i].handle) {
-            dlclose(context->modules[i].handle);
-        }
+        close_module(&context->modules[i]);
         free(context->modules[i].path);
-        free(context->modules[i].refusal);
     }
+    free(context->bundled_folder);
     free(context->modules);
     free(context);
 }
@@ -131,24 +222,19 @@ bool sl_context_plugin(const sl_context *context, uint32_t index, sl_plugin_file
         return false;
     }
     const sl_module *module = &context->modules[index];
-    *file = (sl_plugin_file){module->path, module->plugin, module->refusal};
+    *file = (sl_plugin_file){module->path, module->plugin, module->refusal, module->is_bundled,
+                             module->stamp};
     return true;
 }
 
 static const sl_plugin *find_by_path(sl_context *context, sl_kind kind, const char *path,
                                      sl_error *error) {
-    const sl_module *module = load_module(context, path, false);
-    if (!module) {
-        (void)SL_NO_MEMORY(error);
-    } else if (!module->plugin) {
-        sl_error_set(error, SL_FAILED, "%s: %s", path, module->refusal);
-    } else if (module->plugin->kind != kind) {
-        sl_error_set(error, SL_BAD_SETTINGS, "%s is a plugin for %s, not for %s", path,
-                     kind_names[module->plugin->kind], kind_names[kind]);
-    } else {
-        return module->plugin;
-    }
-    return NULL;
+    const sl_plugin *plugin = sl_context_load(context, path, error);
+    return plugin && (plugin->kind == kind ||
+                      SL_REFUSE(error, "%s is a plugin for %s, not for %s", path,
+                                kind_names[plugin->kind], kind_names[kind]))
+               ? plugin
+               : NULL;
 }
 
 const sl_plugin *sl_context_find(sl_context *context, sl_kind kind, const char *name,

@@ -20,38 +20,74 @@ enum {
 static const char *const clocks[] = {"virtual", "wall", NULL};
 static const char *const pipelines[] = {"sync", "async", NULL};
 static const sl_param params[PARAM_COUNT + 1] = {
-    [WORKING_SHARE] = {"working_share", SL_PARAM_NUMBER, "0.7", 0.01, 1},
-    [DETAIL] = {"detail", SL_PARAM_NUMBER, "1", 0, 1e6},
-    [MAX_SPLATS] = {"max_splats", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
-    [REVISIT_MS] = {"revisit_ms", SL_PARAM_MS, "250", 0, 3.6e6},
-    [CLOCK] = {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks},
-    [PIPELINE] = {"pipeline", SL_PARAM_CHOICE, "sync", .choices = pipelines},
-    [THREADS] = {"threads", SL_PARAM_INTEGER, "unlimited", 1, INFINITY},
-    [REPLAY] = {"replay", SL_PARAM_BOOL, "false"},
+    [WORKING_SHARE] = {"working_share", SL_PARAM_NUMBER, "0.7", 0.01, 1,
+                       .help = "The share of the budget that one view may want."},
+    [DETAIL] = {"detail", SL_PARAM_NUMBER, "1", 0, 1e6,
+                .help = "The screen-space error allowed, in pixels. 0 is every splat."},
+    [MAX_SPLATS] = {"max_splats", SL_PARAM_INTEGER, "unlimited", 1, INFINITY,
+                    .help = "The most splats that one view may want."},
+    [REVISIT_MS] =
+        {"revisit_ms", SL_PARAM_MS, "250", 0, 3.6e6,
+         .help = "For this long, a tile that has left the view is evicted only after the others."},
+    [CLOCK] =
+        {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks,
+         .help = "virtual steps by a fixed time, so that counters repeat. wall runs in real time."},
+    [PIPELINE] = {"pipeline", SL_PARAM_CHOICE, "sync", .choices = pipelines,
+                  .help = "async culls and sorts off the render thread."},
+    [THREADS] = {"threads", SL_PARAM_INTEGER, "unlimited", 1, INFINITY,
+                 .help = "For plugins' work. By default one for each core."},
+    [REPLAY] = {"replay", SL_PARAM_BOOL, "false",
+                .help = "Run only the policies: no tile is read, and nothing is drawn."},
 };
 
 enum { BANDWIDTH, LATENCY, JITTER, PARALLEL, REORDER, FAILURE_RATE, SEED, LINK_PARAM_COUNT };
 static const sl_param link_params[LINK_PARAM_COUNT + 1] = {
-    [BANDWIDTH] = {"bandwidth", SL_PARAM_RATE, "unlimited", 1000, INFINITY},
-    [LATENCY] = {"latency", SL_PARAM_MS, "0", 0, 6e4},
-    [JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4},
-    [PARALLEL] = {"parallel", SL_PARAM_INTEGER, "16", 1, 1024},
-    [REORDER] = {"reorder", SL_PARAM_NUMBER, "0", 0, 1},
-    [FAILURE_RATE] = {"failure_rate", SL_PARAM_NUMBER, "0", 0, 1},
-    [SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX},
+    [BANDWIDTH] = {"bandwidth", SL_PARAM_RATE, "unlimited", 1000, INFINITY,
+                   .help = "Of the modelled link, in bytes a second."},
+    [LATENCY] = {"latency", SL_PARAM_MS, "0", 0, 6e4, .help = "A fixed time before each transfer."},
+    [JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4,
+                .help = "A random time up to this is added to the latency."},
+    [PARALLEL] = {"parallel", SL_PARAM_INTEGER, "16", 1, 1024,
+                  .help = "The most loads under way at once."},
+    [REORDER] = {"reorder", SL_PARAM_NUMBER, "0", 0, 1,
+                 .help = "The share of requests that are held back."},
+    [FAILURE_RATE] = {"failure_rate", SL_PARAM_NUMBER, "0", 0, 1,
+                      .help = "The share of requests that fail."},
+    [SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX,
+              .help = "For all of the link's chance."},
 };
 
 enum { DEADLINE, TURN, MOVE, BATCH, DELAY, JOB_JITTER, PER_MILLION, JOB_SEED, JOB_PARAM_COUNT };
 static const sl_param job_params[JOB_PARAM_COUNT + 1] = {
-    [DEADLINE] = {"deadline", SL_PARAM_MS, "8", 0, 6e4},
-    [TURN] = {"turn", SL_PARAM_NUMBER, "10", 0, 60},
-    [MOVE] = {"move", SL_PARAM_NUMBER, "0.01", 0, 1},
-    [BATCH] = {"batch", SL_PARAM_BYTES, "16MB", 1024, 4e9},
-    [DELAY] = {"delay", SL_PARAM_MS, "0", 0, 6e4},
-    [JOB_JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4},
-    [PER_MILLION] = {"per_million", SL_PARAM_MS, "2", 0, 6e4},
-    [JOB_SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX},
+    [DEADLINE] = {"deadline", SL_PARAM_MS, "8", 0, 6e4,
+                  .help = "How long an async frame waits for its list."},
+    [TURN] = {"turn", SL_PARAM_NUMBER, "10", 0, 60,
+              .help = "The margin of an async list, in degrees."},
+    [MOVE] = {"move", SL_PARAM_NUMBER, "0.01", 0, 1,
+              .help = "The margin of an async list, as a share of the scene's size."},
+    [BATCH] = {"batch", SL_PARAM_BYTES, "16MB", 1024, 4e9,
+               .help = "The most of a list that is uploaded at once, at 4 bytes a splat."},
+    [DELAY] = {"delay", SL_PARAM_MS, "0", 0, 6e4, .help = "Holds each job back by this time."},
+    [JOB_JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4,
+                    .help = "A random time up to this is added to the delay."},
+    [PER_MILLION] = {"per_million", SL_PARAM_MS, "2", 0, 6e4,
+                     .help = "A job's duration for a million splats, on the virtual clock."},
+    [JOB_SEED] = {"seed", SL_PARAM_INTEGER, "1", 0, UINT32_MAX,
+                  .help = "For the jobs' durations and jitter."},
 };
+
+bool sl_settings_table(uint32_t index, const char **key, const sl_param **table) {
+    static const struct {
+        const char *key;
+        const sl_param *table;
+    } groups[] = {{NULL, params}, {"link", link_params}, {"jobs", job_params}};
+    if (index >= sizeof groups / sizeof *groups) {
+        return false;
+    }
+    *key = groups[index].key;
+    *table = groups[index].table;
+    return true;
+}
 
 static const char *const other_keys[] = {"budget",   "link",     "jobs",    "background",
                                          "eviction", "prefetch", "culling", "sorting",

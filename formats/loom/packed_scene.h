@@ -18,10 +18,11 @@ bool sl_packed_open(void *instance, const char *source, bool facts_only, sl_scen
                     sl_error *error);
 uint64_t sl_packed_load(void *instance, const sl_load *load);
 
-#define SL_PACKED_ADAPTER(claim_function)                                                          \
+#define SL_PACKED_ADAPTER(claim_function, example_source)                                          \
     {                                                                                              \
         .claim = (claim_function), .open = sl_packed_open, .load = sl_packed_load,                 \
-        .cancel = sl_io_cancel, .release = sl_io_release, .refer = sl_packed_refer                 \
+        .cancel = sl_io_cancel, .release = sl_io_release, .refer = sl_packed_refer,                \
+        .example = (example_source)                                                                \
     }
 
 #endif

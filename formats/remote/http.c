@@ -57,12 +57,8 @@ static sl_http_result wait_for_turn(sl_http *http, const sl_http_request *reques
             http->busy_count++;
             result = SL_HTTP_DONE;
         } else {
-            struct timespec until;
-            clock_gettime(CLOCK_REALTIME, &until);
-            until.tv_nsec += SL_HTTP_POLL_MS * 1000000L;
-            until.tv_sec += until.tv_nsec / 1000000000;
-            until.tv_nsec %= 1000000000;
-            (void)pthread_cond_timedwait(&http->freed, &http->lock, &until);
+            const struct timespec until = sl_timespec(now_ms + SL_HTTP_POLL_MS);
+            (void)pthread_cond_clockwait(&http->freed, &http->lock, CLOCK_MONOTONIC, &until);
         }
     }
     pthread_mutex_unlock(&http->lock);

@@ -6,7 +6,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
     return sl_packed_create(host, values, sl_read_synthetic, error);
 }
 
-static const sl_adapter vtable = SL_PACKED_ADAPTER(claim);
+static const sl_adapter vtable = SL_PACKED_ADAPTER(claim, "synthetic:museum?splats=10000");
 
 const sl_plugin sl_plugin_descriptor = {
     SL_PLUGIN(SL_ADAPTER, vtable),

@@ -12,6 +12,11 @@
                 "Above 0, it changes the picture."                                                 \
     }
 
+/* For a table that starts with it. */
+static inline bool sl_contribution_is_approximate(const sl_value *values) {
+    return values[0].number > 0;
+}
+
 /* The area is that of a disc with a third of the splat's radius. A splat stays if
  * opacity * radius^2 >= (this) * depth^2, with depth held to at least `near`. */
 static inline float sl_contribution_floor(const sl_view *view, const sl_value *min_contribution) {

@@ -47,4 +47,5 @@ const sl_plugin sl_plugin_descriptor = {
     .name = "cpu-scalar",
     .summary = "The reference: tests every splat against the six planes, one at a time.",
     .params = params,
+    .is_approximate = sl_contribution_is_approximate,
 };

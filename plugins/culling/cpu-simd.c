@@ -5,9 +5,9 @@
 /* Below this many pages, waking a thread takes longer than the whole job. */
 enum { THREADED_PAGES = 16384, MAX_PARTS = 64 };
 
-enum { ISA, MIN_CONTRIBUTION };
+enum { MIN_CONTRIBUTION, ISA };
 static const sl_param params[] = {
-    [ISA] = SL_ISA_PARAM, [MIN_CONTRIBUTION] = SL_CONTRIBUTION_PARAM, {0}};
+    [MIN_CONTRIBUTION] = SL_CONTRIBUTION_PARAM, [ISA] = SL_ISA_PARAM, {0}};
 
 typedef struct culler {
     const sl_host *host;
@@ -97,4 +97,5 @@ const sl_plugin sl_plugin_descriptor = {
     .params = params,
     .create = create,
     .destroy = destroy,
+    .is_approximate = sl_contribution_is_approximate,
 };

@@ -174,4 +174,5 @@ const sl_plugin sl_plugin_descriptor = {
     .params = params,
     .create = create,
     .destroy = destroy,
+    .is_approximate = sl_contribution_is_approximate,
 };

@@ -40,6 +40,11 @@ static bool sort(void *instance, const sl_sort_request *request, uint32_t *sorte
                          error);
 }
 
+static bool is_approximate(const sl_value *values) {
+    (void)values;
+    return true;
+}
+
 static const sl_sorting vtable = {.sort = sort, .voided_by = sl_sorter_voided_by};
 
 const sl_plugin sl_plugin_descriptor = {
@@ -49,4 +54,5 @@ const sl_plugin sl_plugin_descriptor = {
     .params = sl_sorter_params,
     .create = sl_sorter_create,
     .destroy = sl_sorter_destroy,
+    .is_approximate = is_approximate,
 };

@@ -103,6 +103,10 @@ typedef struct sl_adapter {
     /* Optional. Takes the place of `load` in a replay: returns what that would, and reads nothing.
      * Without it, a tile costs its source_bytes. */
     uint64_t (*charge)(void *self, uint32_t tile);
+
+    /* Optional. A small source that it opens, for `splatloom plugin check` and `bench` to use where
+     * no scene is given. A relative path is taken from the folder of the plugin's file. */
+    const char *example;
 } sl_adapter;
 
 #endif

@@ -93,6 +93,10 @@ typedef struct sl_plugin {
 
     const void *vtable;   /* the kind's: sl_eviction, sl_culling and so on */
     uint32_t vtable_size; /* its sizeof */
+
+    /* Optional. True if, with these parameters, a culler, sorter or raster changes the picture by
+     * design. `splatloom plugin check` then reports its error, and does not fail it for that. */
+    bool (*is_approximate)(const sl_value *values);
 } sl_plugin;
 
 /* The fields of a descriptor that every plugin fills alike. */

@@ -28,12 +28,18 @@ typedef struct sl_hooks {
     void (*log)(void *user, const char *plugin, const char *message);
     void (*progress)(void *user, const char *work, double fraction);
     sl_gl_loader (*gl)(void *user, sl_error *error);
+
+    /* Plugins that are not bundled run from private copies, so that their files may be written
+     * over and sl_context_reload works. $ORIGIN in such a plugin's run path finds nothing. */
+    bool reloads_plugins;
 } sl_hooks;
 
 typedef struct sl_plugin_file {
     const char *path;
     const sl_plugin *plugin; /* NULL if the file was refused */
     const char *refusal;     /* why */
+    bool is_bundled;         /* it lies in the folder beside the library */
+    uint64_t stamp;          /* differs between two versions of the file; of the one loaded */
 } sl_plugin_file;
 
 /* Finds the plugins in SPLATLOOM_PLUGIN_PATH and then those installed beside the library. Of two
@@ -44,6 +50,17 @@ SL_EXPORT void sl_context_destroy(sl_context *context);
 /* The files in the order found; false past the last. */
 SL_EXPORT bool sl_context_plugin(const sl_context *context, uint32_t index, sl_plugin_file *file);
 
+/* The plugin in a file, whatever its kind. Settings name it by that path. */
+SL_EXPORT const sl_plugin *sl_context_load(sl_context *context, const char *path, sl_error *error);
+
+/* A plugin that is part of the program. Settings name it by its name, and it goes before all files.
+ * It must outlive the context. */
+SL_EXPORT bool sl_context_add(sl_context *context, const sl_plugin *plugin, sl_error *error);
+
+/* Loads a file that is not bundled again, for settings that are parsed from now on. The old code
+ * stays for as long as the context, and after a failure nothing has changed. */
+SL_EXPORT bool sl_context_reload(sl_context *context, uint32_t index, sl_error *error);
+
 /* ---- Settings: validated JSON; docs/configs.md lists the keys ---- */
 
 typedef struct sl_settings sl_settings;
@@ -53,6 +70,10 @@ typedef struct sl_settings sl_settings;
 SL_EXPORT sl_settings *sl_settings_parse(sl_context *context, const char *json,
                                          const char *const *own_keys, sl_error *error);
 SL_EXPORT void sl_settings_destroy(sl_settings *settings);
+
+/* The keys that fit a parameter table: those at the top level, whose `key` is NULL, and then those
+ * of each object. False past the last. */
+SL_EXPORT bool sl_settings_table(uint32_t index, const char **key, const sl_param **table);
 
 /* The plugin that they choose, or NULL. */
 SL_EXPORT const sl_plugin *sl_settings_plugin(const sl_settings *settings, sl_kind kind);
