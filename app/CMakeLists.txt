@@ -1,5 +1,5 @@
 add_library(sl_app STATIC
-  audit.c camera_path.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
+  audit.c camera_path.c child.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
   poses.c quality.c results.c runner.c settings.c setup.c summary.c trace.c)
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG resolv)
 

@@ -26,6 +26,7 @@ typedef struct sl_arguments {
 
 typedef struct sl_app {
     sl_context *context;
+    sl_hooks hooks; /* for making one */
     sl_headless gl;
     sl_hooks window; /* a command with a window sets these, and gets GL and progress through them */
 } sl_app;
@@ -38,6 +39,7 @@ typedef struct sl_command {
     const char *details;
     const sl_option *options;
     bool (*run)(sl_app *app, const sl_arguments *arguments, sl_error *error);
+    bool makes_context; /* itself, from app->hooks, if it needs one */
 } sl_command;
 
 extern const sl_command sl_run_command, sl_view_command, sl_render_command, sl_info_command,

@@ -106,6 +106,8 @@ cJSON *sl_config_load(const char *path, sl_error *error) {
     bool ok = config || (!path && SL_NO_MEMORY(error));
     ok = ok && (cJSON_IsObject(config) ||
                 SL_REFUSE(error, "must be a JSON object such as {\"scene\": \"garden.ply\"}"));
+    /* It is there for editors. */
+    cJSON_DeleteItemFromObjectCaseSensitive(ok ? config : NULL, "$schema");
     ok = ok && remove_dots(&config, error);
     ok = ok && (!path || rebase_paths(config, "", path) || SL_NO_MEMORY(error));
     if (ok) {

@@ -138,9 +138,10 @@ static bool execute(const sl_command *command, int argc, char **argv, sl_error *
         return true;
     }
     sl_app app = {0};
-    const sl_hooks hooks = {&app, log_hook, progress_hook, gl_hook};
-    app.context = sl_context_create(&hooks, error);
-    const bool ok = app.context && command->run(&app, &arguments, error);
+    app.hooks = (sl_hooks){&app, log_hook, progress_hook, gl_hook};
+    app.context = command->makes_context ? NULL : sl_context_create(&app.hooks, error);
+    const bool ok =
+        (command->makes_context || app.context) && command->run(&app, &arguments, error);
     sl_progress_clear();
     sl_context_destroy(app.context);
     sl_headless_release(&app.gl);
