@@ -13,6 +13,16 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 file(RELATIVE_PATH SL_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
+# sl_public_library(NAME SOURCE...) builds libsplatloom-NAME, as sl_NAME and splatloom::NAME.
+function(sl_public_library name)
+  add_library(sl_${name} SHARED ${ARGN})
+  add_library(splatloom::${name} ALIAS sl_${name})
+  string(REPLACE _ - file splatloom-${name})
+  set_target_properties(sl_${name} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  target_link_options(sl_${name} PRIVATE $<$<NOT:$<BOOL:${SPLATLOOM_SANITIZE}>>:LINKER:--no-undefined>)
+endfunction()
+
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 add_compile_definitions(_GNU_SOURCE)
 

@@ -9,9 +9,10 @@
 
 #include <splatloom/device.h>
 
+enum { SL_MAX_BUFFER_BYTES = 1 << 30 };
 #define SL_MAX_BUFFER_PARAM                                                                        \
     {                                                                                              \
-        "max_buffer", SL_PARAM_BYTES, "1GiB", 65536, 1 << 30,                                      \
+        "max_buffer", SL_PARAM_BYTES, "1GiB", 65536, SL_MAX_BUFFER_BYTES,                          \
             .help = "The most of the pool or a list that one dispatch works on, if the driver "    \
                     "allows it. More is split."                                                    \
     }

@@ -26,17 +26,17 @@ void sl_gauge_start(sl_gauge *gauge, const GladGLContext *gl, bool waits) {
     }
     mark->stopwatch_ms = waits ? -sl_now_ms() : NAN;
     if (uses_query(mark, gl)) {
-        if (!mark->query) {
-            gl->GenQueries(1, &mark->query);
+        if (!mark->stamps[0]) {
+            gl->GenQueries(2, mark->stamps);
         }
-        gl->BeginQuery(GL_TIME_ELAPSED, mark->query);
+        gl->QueryCounter(mark->stamps[0], GL_TIMESTAMP);
     }
 }
 
 void sl_gauge_stop(sl_gauge *gauge, const GladGLContext *gl, GLuint words) {
     struct sl_gauge_mark *mark = next_mark(gauge);
     if (uses_query(mark, gl)) {
-        gl->EndQuery(GL_TIME_ELAPSED);
+        gl->QueryCounter(mark->stamps[1], GL_TIMESTAMP);
     }
     if (mark->waits) {
         gl->Finish();
@@ -70,9 +70,11 @@ bool sl_gauge_read(sl_gauge *gauge, const GladGLContext *gl, bool wait, sl_readi
     }
     *reading = (sl_reading){mark->stopwatch_ms};
     if (uses_query(mark, gl)) {
-        GLuint64 nanoseconds = 0;
-        gl->GetQueryObjectui64v(mark->query, GL_QUERY_RESULT, &nanoseconds);
-        reading->work_ms = (double)nanoseconds / 1e6;
+        GLuint64 stamps_ns[2] = {0, 0};
+        for (uint32_t i = 0; i < 2; i++) {
+            gl->GetQueryObjectui64v(mark->stamps[i], GL_QUERY_RESULT, &stamps_ns[i]);
+        }
+        reading->work_ms = (double)(stamps_ns[1] - stamps_ns[0]) / 1e6;
     }
     if (mark->words) {
         sl_gl_read(gl, mark->words, WORD_BYTES, reading->words);
@@ -83,7 +85,7 @@ bool sl_gauge_read(sl_gauge *gauge, const GladGLContext *gl, bool wait, sl_readi
 
 void sl_gauge_free(sl_gauge *gauge, const GladGLContext *gl) {
     for (uint32_t i = 0; i < SL_DRAWS_IN_FLIGHT; i++) {
-        gl->DeleteQueries(1, &gauge->marks[i].query);
+        gl->DeleteQueries(2, gauge->marks[i].stamps);
         gl->DeleteBuffers(1, &gauge->marks[i].words);
         gl->DeleteSync(gauge->marks[i].fence);
     }

@@ -1,5 +1,6 @@
 /* Times stretches of GL work, and brings back four words that each has left in a buffer. Both are
- * read only once they are ready, so nothing stalls.
+ * read only once they are ready, so nothing stalls. It takes timestamps, since a GL_TIME_ELAPSED
+ * query cannot begin inside an embedder's own.
  *
  * A software driver's timer leaves out what it does on the calling thread, and its threads would go
  * on to slow the next frame's stages. So there the gauge waits for the work, with a stopwatch. */
@@ -26,7 +27,7 @@ typedef struct sl_reading {
 /* Start it zeroed. */
 typedef struct sl_gauge {
     struct sl_gauge_mark {
-        GLuint query, words;
+        GLuint stamps[2], words;
         GLsync fence;
         bool waits;
         double stopwatch_ms;

@@ -6,9 +6,10 @@
 
 bool sl_gl_load(const sl_host *host, GladGLContext *gl, sl_error *error) {
     const sl_gl_loader loader = host->gl(host, error);
-    if (!loader) {
-        return false;
-    }
+    return loader && sl_gl_load_with(loader, gl, error);
+}
+
+bool sl_gl_load_with(sl_gl_loader loader, GladGLContext *gl, sl_error *error) {
     const PFNGLGETSTRINGPROC get_string = (PFNGLGETSTRINGPROC)loader("glGetString");
     const char *version = get_string ? (const char *)get_string(GL_VERSION) : NULL;
     *gl = (GladGLContext){0};

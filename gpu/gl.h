@@ -7,6 +7,7 @@
 
 /* For OpenGL 4.3 or OpenGL ES 3.1, whichever the host's context is. */
 bool sl_gl_load(const sl_host *host, GladGLContext *gl, sl_error *error);
+bool sl_gl_load_with(sl_gl_loader loader, GladGLContext *gl, sl_error *error);
 
 static inline bool sl_gl_is_es(const GladGLContext *gl) { return gl->ES_VERSION_3_1; }
 bool sl_gl_is_software(const GladGLContext *gl);

@@ -13,7 +13,7 @@ void main() {
     uint position = window.x + gl_GlobalInvocationID.x;
     PageInfo info = infos[pages[position]];
     bool keeps_some = true;
-    bool keeps_all = frustum.contribution_floor == 0.0 && frustum.stride == 1u;
+    bool keeps_all = frustum.contribution_floor == 0.0 && frustum.stride == 1u && !frustum.tests_each;
     for (uint plane = 0u; plane < PLANES; plane++) {
         bvec3 is_back = lessThan(frustum.planes[plane].xyz, vec3(0.0));
         vec3 inner = mix(sl_info_max(info), sl_info_min(info), is_back);

@@ -8,13 +8,16 @@ layout(std430, binding = 6) readonly buffer Doubtful { uint doubtful[]; };
 
 shared uint mask[MASK_WORDS];
 
-bool keeps(uvec2 place) {
+#ifdef OWN_TEST // of splatloom/gl_culler.h, which follows this text
+#define SH_DEGREE 0
+#include "splat.glsl"
+layout(location = 2) uniform float sl_values[16]; // SL_GL_CULLER_VALUES
+bool sl_keeps(uvec2 place);
+#else
+bool sl_keeps(uvec2 place) {
     vec3 centre = sl_centre(place);
     float radius = sl_radius(place);
-    bool kept = true;
-    for (uint plane = 0u; plane < PLANES; plane++) {
-        kept = kept && sl_plane_reach(plane, centre, radius) >= 0.0;
-    }
+    bool kept = sl_view_keeps(centre, radius);
     if (frustum.contribution_floor > 0.0) {
         precise vec3 terms = frustum.forward * (centre - frustum.eye);
         precise float depth = max((terms.x + terms.y) + terms.z, frustum.near);
@@ -24,6 +27,7 @@ bool keeps(uvec2 place) {
     }
     return kept;
 }
+#endif
 
 void main() {
     uint position = doubtful[window.x + gl_WorkGroupID.x];
@@ -34,7 +38,7 @@ void main() {
     }
     barrier();
     if (sl_in_part(slot) && THREAD < sl_info_count(infos[page]) &&
-        (THREAD & (frustum.stride - 1u)) == 0u && keeps(sl_place(slot))) {
+        (THREAD & (frustum.stride - 1u)) == 0u && sl_keeps(sl_place(slot))) {
         atomicOr(mask[THREAD / 32u], 1u << THREAD % 32u);
     }
     barrier();

@@ -1,6 +1,6 @@
 // The planes of splatloom/view.h.
 
-// sl_frustum in plugins/culling/gpu-compute.c.
+// sl_frustum in gpu/culler.c.
 layout(std140, binding = 0) uniform Frustum {
     vec4 planes[6];       // the normal and the offset
     vec4 radius_scales[2]; // by plane
@@ -9,6 +9,8 @@ layout(std140, binding = 0) uniform Frustum {
     vec3 forward;
     float contribution_floor; // sl_contribution_floor
     uint stride;
+    bool tests_each; // even the splats of a page that is wholly in view
+    float focal_px;
 }
 frustum;
 
@@ -22,4 +24,12 @@ float sl_plane_reach(uint plane, vec3 point, float radius) {
         frustum.planes[plane].w + frustum.radius_scales[plane / 4u][plane % 4u] * radius;
     precise float reach = ((terms.x + terms.y) + terms.z) + slack;
     return reach;
+}
+
+bool sl_view_keeps(vec3 centre, float radius) {
+    bool kept = true;
+    for (uint plane = 0u; plane < PLANES; plane++) {
+        kept = kept && sl_plane_reach(plane, centre, radius) >= 0.0;
+    }
+    return kept;
 }
