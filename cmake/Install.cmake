@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS splatloom sl_plugin_api EXPORT splatloom)
+install(TARGETS splatloom sl_plugin_api sl_embed sl_gl_culler EXPORT splatloom)
 install(DIRECTORY core/include/splatloom TYPE INCLUDE)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/splatloom)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
