@@ -195,6 +195,11 @@ static void destroy(void *instance) {
     self->host->deallocate(self->host, self);
 }
 
+/* The default loses about half of one level of 255. */
+static bool is_approximate(const sl_value *values) {
+    return values[MIN_TRANSMITTANCE].number > 0.002;
+}
+
 static const sl_raster vtable = {.draw = draw, .read = read_picture, .figures = tell_figures};
 
 const sl_plugin sl_plugin_descriptor = {
@@ -205,4 +210,5 @@ const sl_plugin sl_plugin_descriptor = {
     .params = params,
     .create = create,
     .destroy = destroy,
+    .is_approximate = is_approximate,
 };

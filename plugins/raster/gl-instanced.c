@@ -218,6 +218,8 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
     return self;
 }
 
+static bool is_approximate(const sl_value *values) { return values[PRECISION].integer == HALF; }
+
 static const sl_raster vtable = {
     .prepare = prepare, .draw = draw, .read = read_picture, .figures = figures, .texture = texture};
 
@@ -228,4 +230,5 @@ const sl_plugin sl_plugin_descriptor = {
     .params = params,
     .create = create,
     .destroy = destroy,
+    .is_approximate = is_approximate,
 };
