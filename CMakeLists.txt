@@ -60,3 +60,9 @@ if(SPLATLOOM_BENCH)
 endif()
 
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Deb.cmake)
+else()
+  # A program that links the library needs them, even if it is the only target that is built.
+  add_dependencies(splatloom sl_plugins)
+endif()

@@ -4,7 +4,6 @@ add_library(splatloom::plugin ALIAS sl_plugin_api)
 target_include_directories(sl_plugin_api INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(sl_plugin_api INTERFACE c_std_11)
 target_link_libraries(sl_plugin_api INTERFACE m)
 set_target_properties(sl_plugin_api PROPERTIES EXPORT_NAME plugin)
 
