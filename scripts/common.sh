@@ -11,8 +11,8 @@ build_packages=(gcc libc6-dev make cmake pkg-config python3-glad libcglm-dev lib
 
 # And the tests, which drive the viewer on a desktop of their own and fetch from their own nginx.
 # shellcheck disable=SC2034
-test_packages=(chromium g++ libcmocka-dev libx11-dev libpcre2-8-0 openbox openssl parallel xdotool
-    xvfb)
+test_packages=(chromium g++ libcmocka-dev libx11-dev libpcre2-8-0 openbox openssl parallel
+    python3-jsonschema xdotool xvfb)
 
 # install_missing PACKAGE...
 install_missing() {
