@@ -78,7 +78,7 @@ static inline uint32_t sl_pages_for(uint32_t splats) {
 /* Of a tile with this many splats, whose pages are all full but the last. */
 static inline uint32_t sl_splats_on_page(uint32_t splats, uint32_t index) {
     const uint32_t left = splats - index * SL_PAGE_SPLATS;
-    return left < SL_PAGE_SPLATS ? left : SL_PAGE_SPLATS;
+    return left < SL_PAGE_SPLATS ? left : (uint32_t)SL_PAGE_SPLATS;
 }
 
 /* How many of `count` pages, from the first, lie one after another in the pool. At least 1. */
