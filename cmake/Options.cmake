@@ -23,7 +23,9 @@ function(sl_public_library name)
   string(REPLACE _ - file splatloom-${name})
   set_target_properties(sl_${name} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-  target_link_options(sl_${name} PRIVATE $<$<NOT:$<BOOL:${SPLATLOOM_SANITIZE}>>:LINKER:--no-undefined>)
+  if(NOT SPLATLOOM_SANITIZE)
+    target_link_options(sl_${name} PRIVATE LINKER:--no-undefined)
+  endif()
 endfunction()
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
