@@ -1,7 +1,7 @@
 add_library(sl_app STATIC
-  audit.c camera_path.c child.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
-  poses.c quality.c results.c runner.c settings.c setup.c summary.c trace.c)
-target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG resolv)
+  camera_path.c child.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
+  poses.c settings.c setup.c)
+target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG)
 
 add_library(sl_viewer STATIC
   view/controls.c view/frustum.c view/map.c view/overlay.c view/painter.c view/pane.c view/panes.c
@@ -10,12 +10,14 @@ target_link_libraries(sl_viewer PUBLIC sl_app sl_gpu PkgConfig::GLFW PkgConfig::
 target_compile_definitions(sl_viewer PRIVATE SL_FONT_PATH="${SPLATLOOM_FONT}")
 sl_embed(sl_viewer ${PROJECT_SOURCE_DIR}/shaders/painter.vert ${PROJECT_SOURCE_DIR}/shaders/painter.frag)
 
-add_executable(sl_command main.c cmd_info.c cmd_pack.c cmd_plugin.c cmd_render.c cmd_run.c cmd_view.c)
-target_link_libraries(sl_command PRIVATE sl_viewer sl_report sl_formats)
+add_executable(sl_command main.c cmd_info.c cmd_job.c cmd_pack.c cmd_plugin.c cmd_render.c
+                          cmd_report.c cmd_run.c cmd_view.c)
+target_link_libraries(sl_command PRIVATE sl_viewer sl_jobs)
 add_dependencies(sl_command sl_plugins)
 set_target_properties(sl_command PROPERTIES OUTPUT_NAME splatloom
                                             INSTALL_RPATH "$ORIGIN/${SL_BIN_TO_LIB}")
 install(TARGETS sl_command)
 
+add_subdirectory(experiment)
 add_subdirectory(report)
 add_subdirectory(sdk)

@@ -42,11 +42,14 @@ typedef struct sl_command {
     bool makes_context; /* itself, from app->hooks, if it needs one */
 } sl_command;
 
-extern const sl_command sl_run_command, sl_view_command, sl_render_command, sl_info_command,
-    sl_pack_command, sl_plugin_command;
+extern const sl_command sl_run_command, sl_report_command, sl_job_command, sl_view_command,
+    sl_render_command, sl_info_command, sl_pack_command, sl_plugin_command;
 
 #define SL_SET_OPTION                                                                              \
     { "set", "KEY=VALUE", "change a setting: a dotted key, and a JSON value or bare string" }
+
+#define SL_REPLACE_OPTION                                                                          \
+    { "replace", NULL, "discard the results of other settings that --out holds" }
 
 #define SL_SCENE_HELP                                                                              \
     "SCENE is a PLY (plain or compressed), .spz, .sog or meta.json, lod-meta.json (streamed\n"     \
@@ -55,6 +58,13 @@ extern const sl_command sl_run_command, sl_view_command, sl_render_command, sl_i
 
 /* Prints and deletes `json`, which is NULL if memory ran out. */
 bool sl_print_json(cJSON *json, sl_error *error);
+
+/* Reads the value of an option that numbers one of `count` things, from 0. */
+bool sl_option_index(const char *name, const char *text, uint32_t count, uint32_t *index,
+                     sl_error *error);
+
+/* Takes the user, password and query out of each URL in a line. */
+void sl_hide_credentials(char *line);
 
 /* A line on stderr. */
 SL_PRINTF(1, 2) void sl_note(const char *format, ...);

@@ -1,4 +1,5 @@
-#include "app/results.h"
+#include "app/experiment.h"
+#include "app/experiment/figures.h"
 
 #include <inttypes.h>
 

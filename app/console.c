@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/stopwatch.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define QUIET_MS 500.0
@@ -33,7 +34,7 @@ void sl_progress(const char *work, double fraction) {
 }
 
 /* A message about wrong usage quotes what was typed, which may be a URL. */
-static void hide_credentials(char *line) {
+void sl_hide_credentials(char *line) {
     for (char *url = strcasestr(line, "http"); url; url = strcasestr(url + 1, "http")) {
         char word[PATH_MAX];
         const size_t length = strcspn(url, " \"");
@@ -50,7 +51,7 @@ void sl_note(const char *format, ...) {
     va_start(args, format);
     (void)vsnprintf(line, sizeof line, format, args);
     va_end(args);
-    hide_credentials(line);
+    sl_hide_credentials(line);
     /* Messages quote files, and a file must not be able to drive the terminal. */
     for (char *c = line; *c; c++) {
         if ((uint8_t)*c < ' ') {
@@ -67,6 +68,15 @@ void sl_note_refused_plugins(const sl_app *app) {
             sl_note("ignoring %s: %s", file.path, file.refusal);
         }
     }
+}
+
+bool sl_option_index(const char *name, const char *text, uint32_t count, uint32_t *index,
+                     sl_error *error) {
+    const uint64_t number = strtoull(text, NULL, 10);
+    *index = (uint32_t)number;
+    return (!text[strspn(text, "0123456789")] && number < count) ||
+           SL_REFUSE(error, "--%s: found \"%s\", but it must be a number from 0 to %u", name, text,
+                     count - 1);
 }
 
 bool sl_print_json(cJSON *json, sl_error *error) {

@@ -150,7 +150,11 @@ static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
             sl_config_overlay(config, experiment->document, layer_keys, error) &&
             sl_config_overlay(config, variant, name_key, error) &&
             sl_config_overlay(config, run->cell, NULL, error) &&
-            sl_setup_read(&run->setup, app->context, config, error) && label_scene(run, error)) ||
+            sl_setup_read(&run->setup, app->context, config, error) && label_scene(run, error) &&
+            (run->setup.repeats == experiment->runs[0].setup.repeats ||
+             SL_REFUSE(
+                 error,
+                 "repeats: must be the same for every run, since they are compared in pairs"))) ||
            blame(experiment, run, variant_index, error);
 }
 

@@ -4,13 +4,9 @@
 #include <getopt.h>
 #include <signal.h>
 
-static const sl_command *const commands[] = {&sl_run_command,
-                                             &sl_view_command,
-                                             &sl_render_command,
-                                             &sl_info_command,
-                                             &sl_pack_command,
-                                             &sl_plugin_command,
-                                             NULL};
+static const sl_command *const commands[] = {
+    &sl_run_command,  &sl_report_command, &sl_view_command,   &sl_render_command,
+    &sl_info_command, &sl_pack_command,   &sl_plugin_command, NULL};
 
 static void print_overview(FILE *out) {
     (void)fputs("splatloom streams and draws Gaussian splat scenes within a memory budget, and "
@@ -157,6 +153,9 @@ static bool dispatch(int argc, char **argv, sl_error *error) {
     if (strcmp(name, "--version") == 0) {
         printf("splatloom %s\n", sl_version());
         return true;
+    }
+    if (strcmp(name, sl_job_command.name) == 0) {
+        return execute(&sl_job_command, argc, argv, error);
     }
     sl_suggestion suggestion = {.typed = name};
     for (const sl_command *const *command = commands; *command; command++) {

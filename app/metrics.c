@@ -1,56 +1,69 @@
 #include "app/metrics.h"
 
-#include <math.h>
+enum { LOWER = -1, HIGHER = 1 };
 
 const sl_metric_row sl_metric_rows[] = {
-    {"Loaded", "counters.loaded_bytes", SL_BYTES},
-    {"Loaded again after eviction", "counters.reloaded_bytes", SL_BYTES},
-    {"Fetched from the source", "counters.fetched_bytes", SL_BYTES},
+    {"Loaded", "counters.loaded_bytes", SL_BYTES, LOWER, .is_headline = true},
+    {"Loaded again after eviction", "counters.reloaded_bytes", SL_BYTES, LOWER},
+    {"Fetched from the source", "counters.fetched_bytes", SL_BYTES, LOWER, .is_headline = true},
     {"Tiles evicted", "counters.evicted", SL_COUNT},
-    {"Tiles reloaded", "counters.reloaded", SL_COUNT},
-    {"Tiles loaded as bridges", "counters.bridged", SL_COUNT, true},
-    {"Tiles prefetched", "counters.prefetched", SL_COUNT, true},
-    {"Loads dropped as stale", "counters.stale_dropped", SL_COUNT, true},
-    {"Loads failed", "counters.failed", SL_COUNT, true},
+    {"Tiles reloaded", "counters.reloaded", SL_COUNT, LOWER},
+    {"Reloaded within a second", "quality.quick_reloads", SL_COUNT, LOWER, true},
+    {"Time to a reload, median", "quality.reload_after_ms", SL_MS},
+    {"Tiles loaded as bridges", "counters.bridged", SL_COUNT, .hide_zero = true},
+    {"Tiles prefetched", "counters.prefetched", SL_COUNT, .hide_zero = true},
+    {"Prefetch wasted", "quality.wasted_prefetch_bytes", SL_BYTES, LOWER, true},
+    {"Loads dropped as stale", "counters.stale_dropped", SL_COUNT, LOWER, true},
+    {"Loads failed", "counters.failed", SL_COUNT, LOWER, true},
     {"Budget", "counters.budget_bytes", SL_BYTES},
     {"Peak pool memory", "counters.peak_bytes", SL_BYTES},
-    {"Frames waiting for tiles", "counters.incomplete_frames", SL_COUNT},
-    {"Frames short of detail", "counters.degraded_frames", SL_COUNT, true},
-    {"Most detail left out", "counters.peak_left_out_bytes", SL_BYTES, true},
-    {"Frames before a whole picture", "counters.startup_frames", SL_COUNT, true},
-    {"Frames with a hole", "counters.hole_frames", SL_COUNT},
-    {"Blank frames", "counters.blank_frames", SL_COUNT},
-    {"Lists dropped", "counters.dropped_batches", SL_COUNT, true},
-    {"Frames on an old list", "counters.reused_frames", SL_COUNT, true},
-    {"Frames on the proxy", "counters.proxy_frames", SL_COUNT, true},
-    {"Frames thinned", "counters.thinned_frames", SL_COUNT, true},
+    {"Missing detail", "quality.missing_detail", SL_SHARE, LOWER},
+    {"Missing detail once warm", "quality.missing_detail_warm", SL_SHARE, LOWER, true, true},
+    {"Time until sharp after a turn", "quality.time_to_sharp_ms", SL_MS, LOWER, true, true},
+    {"Turns that never got sharp", "quality.turns_never_sharp", SL_COUNT, LOWER, true},
+    {"Frames waiting for tiles", "counters.incomplete_frames", SL_COUNT, LOWER},
+    {"Frames short of detail", "counters.degraded_frames", SL_COUNT, LOWER, true},
+    {"Most detail left out", "counters.peak_left_out_bytes", SL_BYTES, LOWER, true},
+    {"Frames before a whole picture", "counters.startup_frames", SL_COUNT, LOWER, true},
+    {"Frames with a hole", "counters.hole_frames", SL_COUNT, LOWER},
+    {"Blank frames", "counters.blank_frames", SL_COUNT, LOWER, .is_headline = true},
+    {"Lists dropped", "counters.dropped_batches", SL_COUNT, LOWER, true},
+    {"Frames on an old list", "counters.reused_frames", SL_COUNT, LOWER, true},
+    {"Frames on the proxy", "counters.proxy_frames", SL_COUNT, LOWER, true},
+    {"Frames thinned", "counters.thinned_frames", SL_COUNT, LOWER, true},
     {"Splats in a frame, mean", "mean_splats", SL_COUNT},
     {"Overdraw, mean", "mean_overdraw", SL_TIMES},
     {"Screen covered, mean", "mean_coverage", SL_SHARE},
-    {"Splats wrongly dropped", "audit.wrongly_dropped", SL_SHARE},
-    {"Splats needlessly kept", "audit.needlessly_kept", SL_SHARE},
-    {"Splats out of order", "audit.misordered", SL_SHARE},
-    {"Largest error in depth order", "audit.order_error", SL_LENGTH},
-    {"PSNR", "quality.psnr", SL_DB},
-    {"SSIM", "quality.ssim", SL_INDEX},
-    {"Plan, median", "timings_ms.plan.p50", SL_MS},
-    {"Cull, median", "timings_ms.cull.p50", SL_MS},
-    {"Sort, median", "timings_ms.sort.p50", SL_MS},
-    {"Upload, median", "timings_ms.upload.p50", SL_MS},
-    {"Draw, median", "timings_ms.draw.p50", SL_MS},
-    {"Frame, median", "timings_ms.frame.p50", SL_MS},
+    {"Splats wrongly dropped", "audit.wrongly_dropped", SL_SHARE, LOWER, .is_headline = true},
+    {"Splats needlessly kept", "audit.needlessly_kept", SL_SHARE, LOWER},
+    {"Splats out of order", "audit.misordered", SL_SHARE, LOWER, .is_headline = true},
+    {"Largest error in depth order", "audit.order_error", SL_LENGTH, LOWER},
+    {"PSNR", "quality.psnr", SL_DB, HIGHER, .is_headline = true},
+    {"SSIM", "quality.ssim", SL_INDEX, HIGHER},
+    {"Plan, median", "timings_ms.plan.p50", SL_MS, LOWER, .is_headline = true},
+    {"Cull, median", "timings_ms.cull.p50", SL_MS, LOWER, .is_headline = true},
+    {"Sort, median", "timings_ms.sort.p50", SL_MS, LOWER, .is_headline = true},
+    {"Upload, median", "timings_ms.upload.p50", SL_MS, LOWER},
+    {"Draw, median", "timings_ms.draw.p50", SL_MS, LOWER, .is_headline = true},
+    {"Frame, median", "timings_ms.frame.p50", SL_MS, LOWER, .is_headline = true},
+    {"Frame, 95th percentile", "timings_ms.frame.p95", SL_MS, LOWER},
     {0},
 };
 
+/* A member's own name may have dots in it. */
 static const cJSON *find(const cJSON *json, const char *key) {
-    for (; json && *key; key += *key == '.') {
-        char head[64];
-        const int length = (int)strcspn(key, ".");
-        (void)snprintf(head, sizeof head, "%.*s", length, key);
-        json = sl_json_get(json, head);
-        key += length;
+    for (const cJSON *item = cJSON_IsObject(json) ? json->child : NULL; item; item = item->next) {
+        const size_t length = *item->string == *key ? strlen(item->string) : 0;
+        if (length > 0 && strncmp(item->string, key, length) == 0) {
+            if (!key[length]) {
+                return item;
+            }
+            if (key[length] == '.' && cJSON_IsObject(item)) {
+                return find(item, key + length + 1);
+            }
+        }
     }
-    return json;
+    return NULL;
 }
 
 double sl_result_number(const cJSON *json, const char *dotted_key) {
@@ -62,8 +75,28 @@ const char *sl_result_text(const cJSON *json, const char *dotted_key) {
     return text ? text : "";
 }
 
-bool sl_same_demand(const cJSON *run, const cJSON *other) {
-    return strcmp(sl_result_text(run, "demand_hash"), sl_result_text(other, "demand_hash")) == 0;
+const cJSON *sl_result_list(const cJSON *json, const char *dotted_key) {
+    const cJSON *list = find(json, dotted_key);
+    return cJSON_IsArray(list) ? list->child : NULL;
+}
+
+bool sl_group_next(const cJSON *results, sl_group *group) {
+    if (group->first_index + group->count == 0) {
+        *group = (sl_group){sl_result_list(results, "runs"), 0, 0,
+                            sl_result_list(results, "comparisons")};
+    }
+    for (uint32_t i = 0; i < group->count; i++) {
+        group->first = group->first->next;
+        group->comparison =
+            i > 0 && group->comparison ? group->comparison->next : group->comparison;
+    }
+    group->first_index += group->count;
+    group->count = 0;
+    for (const cJSON *run = group->first;
+         run && sl_result_number(run, "baseline_run") == group->first_index; run = run->next) {
+        group->count++;
+    }
+    return group->count > 0;
 }
 
 bool sl_metric_is_shown(const sl_metric_row *row, sl_group group) {
@@ -102,27 +135,44 @@ sl_label sl_metric_label(sl_metric_unit unit, double value) {
     return label;
 }
 
+sl_label sl_metric_ratio(double ratio) {
+    sl_label label;
+    (void)snprintf(label.text, sizeof label.text, ratio >= 10 ? "%.0fx" : "%+.1f%%",
+                   ratio >= 10 ? ratio : 100 * (ratio - 1));
+    return label;
+}
+
+sl_label sl_metric_difference(sl_metric_unit unit, double difference) {
+    sl_label label;
+    (void)snprintf(
+        label.text, sizeof label.text, "%c%.20s%s", difference < 0 ? '-' : '+',
+        unit == SL_SHARE || unit == SL_DB
+            ? sl_metric_label(SL_LENGTH, fabs(difference) * (unit == SL_DB ? 1 : 100)).text
+            : sl_metric_label(unit, fabs(difference)).text,
+        unit == SL_SHARE ? " pt"
+        : unit == SL_DB  ? " dB"
+                         : "");
+    return label;
+}
+
+sl_label sl_metric_change(sl_metric_unit unit, double before, double after) {
+    if (isnan(after - before) || after == before) {
+        return after == before ? (sl_label){"="} : (sl_label){""};
+    }
+    if (unit == SL_DB && fmax(before, after) >= 100) {
+        return after > before ? (sl_label){"up"} : (sl_label){"down"};
+    }
+    return unit == SL_DB || unit == SL_INDEX || before == 0
+               ? sl_metric_difference(unit, after - before)
+               : sl_metric_ratio(after / before);
+}
+
 sl_metric_text sl_metric_format(const sl_metric_row *row, const cJSON *run, const cJSON *baseline) {
-    sl_metric_text text = {"", ""};
+    sl_metric_text text;
     const double value = sl_result_number(run, row->key);
-    const double before = sl_result_number(baseline, row->key);
-    const double change = value - before;
+    const double before = run == baseline ? NAN : sl_result_number(baseline, row->key);
     (void)snprintf(text.value, sizeof text.value, "%s", sl_metric_label(row->unit, value).text);
-    if (run == baseline || isnan(change)) {
-        return text;
-    }
-    if (change == 0) {
-        (void)snprintf(text.change, sizeof text.change, "=");
-    } else if (row->unit == SL_DB && value < 100 && before < 100) {
-        (void)snprintf(text.change, sizeof text.change, "%+.1f dB", change);
-    } else if (row->unit == SL_INDEX) {
-        (void)snprintf(text.change, sizeof text.change, "%+.4f", change);
-    } else if (row->unit != SL_DB && before > 0 && value >= 10 * before) {
-        (void)snprintf(text.change, sizeof text.change, "%.0fx", value / before);
-    } else if (row->unit != SL_DB && before != 0) {
-        (void)snprintf(text.change, sizeof text.change, "%+.1f%%", 100 * change / before);
-    } else {
-        (void)snprintf(text.change, sizeof text.change, change > 0 ? "up" : "down");
-    }
+    (void)snprintf(text.change, sizeof text.change, "%s",
+                   sl_metric_change(row->unit, before, value).text);
     return text;
 }

@@ -4,8 +4,10 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,13 +59,13 @@ static bool write_contents(const sl_buffer *contents, FILE *file) {
     return ok && !ferror(contents->stream);
 }
 
-static bool write_file(const char *path, const sl_buffer *contents) {
+static bool write_file(const char *path, const sl_buffer *contents, bool flushes) {
     FILE *file = fopen(path, "wbe");
     if (!file) {
         return false;
     }
-    const bool written =
-        write_contents(contents, file) && fflush(file) == 0 && fsync(fileno(file)) == 0;
+    const bool written = write_contents(contents, file) && fflush(file) == 0 &&
+                         (!flushes || fsync(fileno(file)) == 0);
     return fclose(file) == 0 && written;
 }
 
@@ -80,7 +82,8 @@ static volatile sig_atomic_t held_signal;
 
 static void hold_signal(int number) { held_signal = number; }
 
-bool sl_output_write(const char *folder, const sl_output *files, uint32_t count, sl_error *error) {
+static bool write_all(const char *folder, const sl_output *files, uint32_t count, bool flushes,
+                      sl_error *error) {
     assert(count <= SL_MAX_OUTPUTS);
     /* An interruption waits until no temporary file is left. */
     void (*const on_interrupt)(int) = signal(SIGINT, hold_signal);
@@ -89,13 +92,16 @@ bool sl_output_write(const char *folder, const sl_output *files, uint32_t count,
     char paths[SL_MAX_OUTPUTS][PATH_MAX + NAME_MAX];
     char temporaries[SL_MAX_OUTPUTS][PATH_MAX + NAME_MAX];
     bool ok = sl_folder_reach(folder, 0777, error);
+    /* Processes on other machines may share the folder, and have the same id. */
+    uint64_t luck = (uint64_t)getpid();
+    (void)!getrandom(&luck, sizeof luck, 0);
     uint32_t begun = 0;
     for (; ok && begun < count; begun++) {
         (void)snprintf(paths[begun], sizeof *paths, "%s/%s", folder, files[begun].name);
-        (void)snprintf(temporaries[begun], sizeof *temporaries, "%s/.splatloom-%d-%u.tmp", folder,
-                       getpid(), begun);
+        (void)snprintf(temporaries[begun], sizeof *temporaries, "%s/.splatloom-%" PRIx64 "-%u.tmp",
+                       folder, luck, begun);
         ok = (is_replaceable(paths[begun]) &&
-              write_file(temporaries[begun], files[begun].contents)) ||
+              write_file(temporaries[begun], files[begun].contents, flushes)) ||
              SL_FAIL(error, "cannot write %s: %s", paths[begun], strerror(errno));
     }
     for (uint32_t i = 0; i < begun; i++) {
@@ -112,4 +118,12 @@ bool sl_output_write(const char *folder, const sl_output *files, uint32_t count,
         (void)raise(held_signal);
     }
     return ok;
+}
+
+bool sl_output_write(const char *folder, const sl_output *files, uint32_t count, sl_error *error) {
+    return write_all(folder, files, count, true, error);
+}
+
+bool sl_output_write_unflushed(const char *folder, const sl_output *file, sl_error *error) {
+    return write_all(folder, file, 1, false, error);
 }

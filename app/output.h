@@ -37,4 +37,7 @@ bool sl_output_check(const char *folder, sl_error *error);
 /* Makes the folder, writes each file under a temporary name, and then renames them all. */
 bool sl_output_write(const char *folder, const sl_output *files, uint32_t count, sl_error *error);
 
+/* The same for a file that is checked when it is read, without waiting for the disk. */
+bool sl_output_write_unflushed(const char *folder, const sl_output *file, sl_error *error);
+
 #endif

@@ -1,5 +1,6 @@
 #include "app/setup.h"
 
+#include "app/experiment/expect.h"
 #include "base/file.h"
 #include "base/params.h"
 #include "base/vec3d.h"
@@ -10,11 +11,11 @@
 #define MAX_FRAMES 10000000
 
 /* "variants" and "sweep" never get this far, but belong among the suggestions. */
-static const char *const own_keys[] = {"scene",    "camera",  "size",    "draw_frames", "quality",
-                                       "audit",    "repeats", "warm_up", "timeout",     "expect",
-                                       "variants", "sweep",   NULL};
+static const char *const own_keys[] = {"scene",  "camera",   "size",    "draw_frames", "quality",
+                                       "audit",  "repeats",  "warm_up", "timeout",     "logs",
+                                       "expect", "variants", "sweep",   NULL};
 
-enum { SCENE, DRAW_FRAMES, QUALITY, AUDIT, REPEATS, WARM_UP, TIMEOUT, PARAM_COUNT };
+enum { SCENE, DRAW_FRAMES, QUALITY, AUDIT, REPEATS, WARM_UP, TIMEOUT, LOGS, PARAM_COUNT };
 const sl_param sl_setup_params[PARAM_COUNT + 1] = {
     [SCENE] = {"scene", SL_PARAM_TEXT, "", .help = "A file, a folder, a URL or synthetic:museum."},
     [DRAW_FRAMES] = {"draw_frames", SL_PARAM_INTEGER, "8", 1, INFINITY,
@@ -23,12 +24,14 @@ const sl_param sl_setup_params[PARAM_COUNT + 1] = {
                  .help = "Compare drawn frames with the same views fully loaded."},
     [AUDIT] = {"audit", SL_PARAM_BOOL, "false",
                .help = "Compare the drawn frames' lists with exact culling and order."},
-    [REPEATS] = {"repeats", SL_PARAM_INTEGER, "1", 1, 1000,
+    [REPEATS] = {"repeats", SL_PARAM_INTEGER, "1", 1, SL_MAX_REPEATS,
                  .help = "How often each run is made. Each repeat adds 1 to every seed."},
     [WARM_UP] = {"warm_up", SL_PARAM_INTEGER, "30", 0, MAX_FRAMES,
-                 .help = "Frames that a repeated run plays and discards before it is timed."},
+                 .help = "Frames that a job plays and discards before it is timed."},
     [TIMEOUT] = {"timeout", SL_PARAM_MS, "120s", 100, INFINITY,
                  .help = "A job that makes no progress for this long fails."},
+    [LOGS] = {"logs", SL_PARAM_BOOL, "true",
+              .help = "Keep every frame and event, for frames.csv, events.jsonl and the traces."},
 };
 
 enum { PATH, FRAMES, FPS, FOV, NEAR, FAR, SEED, CAMERA_PARAM_COUNT };
@@ -161,6 +164,14 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
     setup->draw_frames = (uint32_t)fmin(values[DRAW_FRAMES].number, setup->frames);
     setup->audit = values[AUDIT].integer;
     setup->quality = values[QUALITY].integer;
+    setup->logs = values[LOGS].integer;
+    setup->repeats = (uint32_t)values[REPEATS].integer;
+    setup->warm_up_frames = (uint32_t)fmin(values[WARM_UP].number, setup->frames);
+    setup->timeout_ms = values[TIMEOUT].number;
+    setup->expectations = sl_expect_read(sl_json_get(config, "expect"), error);
+    if (!setup->expectations) {
+        return false;
+    }
     if (!*values[SCENE].text) {
         return SL_REFUSE(error, "scene: is missing; name a file or \"synthetic:museum\"");
     }
@@ -172,6 +183,7 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
 void sl_setup_free(sl_setup *setup) {
     sl_camera_path_free(&setup->path);
     sl_settings_destroy(setup->settings);
+    cJSON_Delete(setup->expectations);
     cJSON_Delete(setup->resolved);
     cJSON_Delete(setup->config);
 }

@@ -5,6 +5,8 @@
 #include "app/camera_path.h"
 #include "app/settings.h"
 
+enum { SL_MAX_REPEATS = 1000 };
+
 /* The command's own keys: at the top level, in "camera", and those that fit no table. */
 extern const sl_param sl_setup_params[], sl_camera_params[];
 
@@ -25,7 +27,10 @@ typedef struct sl_setup {
     uint32_t frames, draw_frames;
     double frame_step_s;
     bool wall_clock, async;
-    bool quality, audit;
+    bool quality, audit, logs;
+    uint32_t repeats, warm_up_frames;
+    double timeout_ms;
+    cJSON *expectations; /* as sl_expect_read gives them */
 } sl_setup;
 
 /* Owns `config`. A message starts with the key at fault. Free it after a failure too. */

@@ -1,5 +1,5 @@
 /* What `audit` says of lists whose faults are known. */
-#include "app/audit.h"
+#include "app/experiment/audit.h"
 #include "app/metrics.h"
 #include "tests/support/command.h"
 

@@ -137,10 +137,11 @@ TEST(no_gl_driver) {
 TEST(results_that_cannot_be_written_leave_the_old_ones_whole) {
     test_write_text("c.json", test_json("{'scene': 'row:', 'raster': 'none'}"));
     test_succeeds("splatloom run c.json --out kept && cp -r kept copy");
-    const test_outcome outcome =
-        test_shell("ulimit -f 16; splatloom run c.json --out kept --set camera.frames=5000");
-    assert_int_equal(outcome.status, 1);
-    CHECK_HAS(outcome.err, "cannot write kept/frames.csv");
+    const test_outcome again = test_shell("ulimit -f 16; splatloom run c.json --out kept");
+    assert_int_equal(again.status, 1);
+    CHECK_HAS(again.err, "cannot write kept/frames.csv");
+    test_refuses("ulimit -f 16; splatloom run c.json --out kept --set camera.frames=5000 --replace",
+                 1, "cannot write the log");
     test_succeeds("diff -r kept copy");
 }
 

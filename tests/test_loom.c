@@ -192,7 +192,7 @@ TEST(pack_never_writes_over_its_source) {
 
 #define CACHED(scene, limit)                                                                       \
     "splatloom run cached.json --scene " scene " --set adapter.cache_limit=" limit                 \
-    " --out o-" scene " >/dev/null"
+    " --out $(mktemp -d -p .) >/dev/null"
 #define ENTRIES "ls -i cache/splatloom"
 
 TEST(a_large_scene_is_packed_once_and_again_when_it_changes) {

@@ -99,7 +99,7 @@ TEST(configs_work_as_people_save_them) {
             test_json("\xef\xbb\xbf{\r\n\t'scene': '植物 1.SPZ',\r\n\t'budget': '%s',\r\n"
                       "\t'raster': 'none', 'camera.path': '../camera/cameras.json'\r\n}\r\n",
                       budgets[i][0]));
-        test_succeeds("splatloom run 'mes scènes/é.json' --out out");
+        test_succeeds("splatloom run 'mes scènes/é.json' --out out --replace");
         CHECK_NEAR(sl_result_number(test_run("out", 0), "counters.budget_bytes"),
                    strtod(budgets[i][1], NULL), 0);
     }

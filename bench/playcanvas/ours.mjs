@@ -1,6 +1,6 @@
 // splatloom's side, through its command.
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { FPS, LENS } from "./cameras.mjs";
@@ -64,8 +64,11 @@ export function runOurs(job, settings) {
     ]);
     const config = writeConfig(job, cameras);
     const sets = settings.flatMap((setting) => ["--set", setting]);
-    splatloom("run", config, "--out", job.out, ...sets);
-    const rows = readTable(join(job.out, "frames.csv"));
+    // A kept job would give the times of an earlier race.
+    const results = join(job.out, "results");
+    rmSync(results, { recursive: true, force: true });
+    splatloom("run", config, "--out", results, ...sets);
+    const rows = readTable(join(results, "frames.csv"));
     const stride = cameras.length / job.bursts.length;
     return job.bursts.map(([{ eye, target }], place) => {
         const timed = rows.slice(place * stride + SETTLING_FRAMES, (place + 1) * stride);

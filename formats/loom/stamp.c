@@ -11,10 +11,13 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
+enum { LOOM_HEAD_BYTES = 4096 };
+
 typedef struct stamper {
     uint64_t stamp;
     void *seen; /* a search tree of the files' identities, since they may name one another */
     uint32_t depth;
+    bool by_content;
 } stamper;
 
 static void stamp_file(stamper *self, const char *path);
@@ -66,6 +69,19 @@ static bool is_new(stamper *self, const struct stat *status) {
     return is_first;
 }
 
+/* A .loom's header has the checksum of its index, and that has those of the tiles. */
+static uint64_t hash_content(const char *path, uint64_t seed) {
+    sl_bytes file;
+    if (!sl_file_map(path, &file, &(sl_error){0})) {
+        return seed;
+    }
+    const bool is_loom = file.size > LOOM_HEAD_BYTES && sl_recognise(path, file) == SL_FORMAT_LOOM;
+    const uint64_t hash =
+        XXH3_64bits_withSeed(file.data, is_loom ? LOOM_HEAD_BYTES : file.size, seed);
+    sl_file_unmap(&file);
+    return hash;
+}
+
 /* The change time catches a file that was replaced by one of the same size and date. */
 static void stamp_file(stamper *self, const char *path) {
     struct stat status;
@@ -75,7 +91,8 @@ static void stamp_file(stamper *self, const char *path) {
     }
     const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    self->stamp = XXH3_64bits_withSeed(facts, sizeof facts, self->stamp);
+    self->stamp = self->by_content ? hash_content(path, self->stamp)
+                                   : XXH3_64bits_withSeed(facts, sizeof facts, self->stamp);
     cJSON *json = json_of(path);
     if (json) {
         self->depth++;
@@ -85,9 +102,14 @@ static void stamp_file(stamper *self, const char *path) {
     cJSON_Delete(json);
 }
 
-uint64_t sl_stamp_files(const char *path, uint64_t seed) {
-    stamper self = {seed};
+static uint64_t stamp_all(stamper self, const char *path) {
     stamp_file(&self, path);
     tdestroy(self.seen, free);
     return self.stamp;
 }
+
+uint64_t sl_stamp_files(const char *path, uint64_t seed) {
+    return stamp_all((stamper){seed}, path);
+}
+
+uint64_t sl_hash_files(const char *path) { return stamp_all((stamper){.by_content = true}, path); }

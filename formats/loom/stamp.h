@@ -6,4 +6,7 @@
 /* A number that changes with a scene's file, and with any file that it leads to. */
 uint64_t sl_stamp_files(const char *path, uint64_t seed);
 
+/* The same from their contents, so that copies give one number. */
+uint64_t sl_hash_files(const char *path);
+
 #endif

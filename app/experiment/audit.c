@@ -1,4 +1,4 @@
-#include "app/audit.h"
+#include "app/experiment/audit.h"
 
 #include "base/vec3d.h"
 

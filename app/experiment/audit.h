@@ -1,6 +1,6 @@
 /* How wrong a frame's list is, against exact answers that are worked out here in doubles. */
-#ifndef SL_APP_AUDIT_H
-#define SL_APP_AUDIT_H
+#ifndef SL_APP_EXPERIMENT_AUDIT_H
+#define SL_APP_EXPERIMENT_AUDIT_H
 
 #include <splatloom/splatloom.h>
 

@@ -1,0 +1,21 @@
+/* Runs an experiment's jobs, one after another, and keeps them in a folder. */
+#ifndef SL_APP_EXPERIMENT_CONDUCT_H
+#define SL_APP_EXPERIMENT_CONDUCT_H
+
+#include "app/experiment/jobs.h"
+
+/* Runs those that the folder lacks, or has as failed. A job that fails is kept as such, and is no
+ * failure of this call unless its settings are wrong or no job has finished: then the folder is
+ * left as it was. `replace` is as for sl_store_claim. */
+bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_error *error);
+
+/* The same for one job, whose failure or failed check is this call's too. */
+bool sl_conduct_one(const sl_jobs *jobs, uint32_t number, const char *folder, bool replace,
+                    sl_error *error);
+
+/* From an experiment to results.json's tree, which the caller deletes. Only FOLDER/jobs is
+ * written. */
+bool sl_conduct(sl_app *app, const sl_experiment *experiment, const char *folder, cJSON **results,
+                sl_error *error);
+
+#endif

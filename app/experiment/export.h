@@ -1,0 +1,21 @@
+/* Results in the formats of other tools. docs/experiments.md describes each. */
+#ifndef SL_APP_EXPERIMENT_EXPORT_H
+#define SL_APP_EXPERIMENT_EXPORT_H
+
+#include "app/experiment/store.h"
+
+typedef struct sl_export {
+    const char *folder;
+    const cJSON *results;
+    uint32_t run; /* that a trace is of */
+} sl_export;
+
+/* A failure to write is left in `out`. */
+typedef bool (*sl_exporter)(const sl_export *from, FILE *out, sl_error *error);
+
+bool sl_export_chrome(const sl_export *from, FILE *out, sl_error *error);
+bool sl_export_demand(const sl_export *from, FILE *out, sl_error *error);
+bool sl_export_markdown(const sl_export *from, FILE *out, sl_error *error);
+bool sl_export_latex(const sl_export *from, FILE *out, sl_error *error);
+
+#endif

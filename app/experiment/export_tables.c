@@ -1,0 +1,135 @@
+#include "app/experiment/export.h"
+
+#include "app/experiment/summary.h"
+
+typedef struct style {
+    void (*text)(FILE *out, const char *text); /* so that it stays text */
+    void (*open)(FILE *out, uint32_t columns);
+    void (*rule)(FILE *out, uint32_t columns); /* under the first row */
+    const char *row_start, *between, *row_end, *close;
+} style;
+
+static void markdown_text(FILE *out, const char *text) {
+    for (; *text; text++) {
+        (void)fputs(strchr("\\`*_[]<>|&#!~$@", *text) ? "\\" : "", out);
+        (void)fputc((uint8_t)*text < ' ' ? ' ' : *text, out);
+    }
+}
+
+static void markdown_open(FILE *out, uint32_t columns) {
+    (void)out;
+    (void)columns;
+}
+
+static void markdown_rule(FILE *out, uint32_t columns) {
+    (void)fputs("| --- |", out);
+    for (uint32_t i = 0; i < columns; i++) {
+        (void)fputs(" ---: |", out);
+    }
+    (void)fputc('\n', out);
+}
+
+static void latex_text(FILE *out, const char *text) {
+    static const char named[] = "\\~^<>|";
+    static const char *const names[] = {"backslash", "asciitilde", "asciicircum",
+                                        "less",      "greater",    "bar"};
+    for (; *text; text++) {
+        const char *special = strchr(named, *text);
+        if (special) {
+            (void)fprintf(out, "\\text%s{}", names[special - named]);
+        } else if (strchr("[*", *text) || (*text == '-' && text[1] == '-')) {
+            /* After a row's end the first two would be its options, and two hyphens are a dash. */
+            (void)fprintf(out, "{%c}{}", *text);
+        } else {
+            (void)fputs(strchr("#$%&_{}", *text) ? "\\" : "", out);
+            (void)fputc((uint8_t)*text < ' ' ? ' ' : *text, out);
+        }
+    }
+}
+
+static void latex_open(FILE *out, uint32_t columns) {
+    (void)fprintf(out, "\\noindent\\begin{tabular}{l*{%u}{r}}\n\\hline\n", columns);
+}
+
+static void latex_rule(FILE *out, uint32_t columns) {
+    (void)columns;
+    (void)fputs("\\hline\n", out);
+}
+
+typedef struct page {
+    FILE *out;
+    const style *style;
+} page;
+
+static void paragraph(void *user, sl_tone tone, const char *line) {
+    const page *self = user;
+    (void)tone;
+    self->style->text(self->out, line);
+    (void)fputs("\n\n", self->out);
+}
+
+static void write_cell(const page *self, const char *before, const char *text) {
+    (void)fputs(before, self->out);
+    self->style->text(self->out, text);
+}
+
+static void write_row(const page *self, const sl_metric_row *row, sl_group group) {
+    write_cell(self, self->style->row_start, row->label);
+    const cJSON *run = group.first;
+    const cJSON *comparison = NULL;
+    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
+        write_cell(self, self->style->between,
+                   sl_metric_label(row->unit, sl_result_number(run, row->key)).text);
+        const sl_verdict verdict = sl_verdict_of(row, comparison);
+        if (*verdict.change) {
+            const bool has_interval = *verdict.interval && strcmp(verdict.interval, SL_EXACT) != 0;
+            const bool is_clear = verdict.tone == SL_BETTER || verdict.tone == SL_WORSE;
+            write_cell(self, " (", verdict.change);
+            write_cell(self, has_interval ? "; " : "", has_interval ? verdict.interval : "");
+            write_cell(self, is_clear ? "; " : "", is_clear ? verdict.words : "");
+            (void)fputc(')', self->out);
+        }
+        comparison = comparison ? comparison->next : group.comparison;
+    }
+    (void)fputs(self->style->row_end, self->out);
+}
+
+static void write_tables(const cJSON *results, page self) {
+    const style *look = self.style;
+    const sl_lines lines = {paragraph, &self};
+    sl_overall_lines(results, lines);
+    for (sl_group group = {0}; sl_group_next(results, &group);) {
+        sl_group_heading(results, group, lines);
+        look->open(self.out, group.count);
+        write_cell(&self, look->row_start, "Figure");
+        const cJSON *run = group.first;
+        for (uint32_t i = 0; i < group.count; i++, run = run->next) {
+            write_cell(&self, look->between, sl_run_label(results, run));
+        }
+        (void)fputs(look->row_end, self.out);
+        look->rule(self.out, group.count);
+        for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
+            if (sl_metric_is_shown(row, group)) {
+                write_row(&self, row, group);
+            }
+        }
+        (void)fputs(look->close, self.out);
+        sl_group_notes(results, group, lines);
+    }
+}
+
+bool sl_export_markdown(const sl_export *from, FILE *out, sl_error *error) {
+    static const style markdown = {markdown_text, markdown_open, markdown_rule, "| ",
+                                   " | ",         " |\n",        "\n"};
+    (void)error;
+    write_tables(from->results, (page){out, &markdown});
+    return true;
+}
+
+bool sl_export_latex(const sl_export *from, FILE *out, sl_error *error) {
+    static const style latex = {
+        latex_text, latex_open, latex_rule, "", " & ", " \\\\\n", "\\hline\n\\end{tabular}\n\n"};
+    (void)error;
+    write_tables(from->results, (page){out, &latex});
+    return true;
+}

@@ -1,0 +1,17 @@
+/* How sure a mean of a few paired differences is. */
+#ifndef SL_APP_EXPERIMENT_INTERVAL_H
+#define SL_APP_EXPERIMENT_INTERVAL_H
+
+#include <stdint.h>
+
+/* Fewer have too few different resamples. */
+enum { SL_LEAST_PAIRS = 5 };
+
+typedef struct sl_interval {
+    double mean, low, high;
+} sl_interval;
+
+/* At 95%, from at least SL_LEAST_PAIRS differences. The same ones give the same interval. */
+sl_interval sl_interval_of(const double *differences, uint32_t count);
+
+#endif

@@ -1,0 +1,189 @@
+#include "app/experiment/results.h"
+
+#include "app/cli.h"
+#include "app/experiment/build.h"
+#include "app/experiment/compare.h"
+#include "app/experiment/expect.h"
+#include "app/experiment/store.h"
+#include "app/experiment/summary.h"
+#include "app/experiment/trace.h"
+#include "app/report/html.h"
+
+typedef struct gathering {
+    const char *folder;
+    cJSON *results, *machines;
+    cJSON *details; /* NULL if only the results are wanted; then so is the trace */
+    sl_trace trace;
+    uint32_t not_run;
+} gathering;
+
+static bool move_members(cJSON *to, cJSON *from) {
+    bool ok = true;
+    while (ok && cJSON_IsObject(from) && from->child) {
+        cJSON *item = cJSON_DetachItemViaPointer(from, from->child);
+        char key[64];
+        (void)snprintf(key, sizeof key, "%s", item->string);
+        ok = sl_json_put(to, key, item);
+    }
+    return ok;
+}
+
+/* Only some jobs use GL, and each has its own peak. */
+static bool note_machine(cJSON *machines, const cJSON *machine) {
+    static const char peak[] = "process_peak_rss_bytes";
+    cJSON *known = machines->child;
+    while (known && strcmp(sl_result_text(known, "id"), sl_result_text(machine, "id")) != 0) {
+        known = known->next;
+    }
+    if (!known) {
+        return cJSON_AddItemToArray(machines, cJSON_Duplicate(machine, true));
+    }
+    return (!(sl_result_number(machine, peak) > sl_result_number(known, peak)) ||
+            sl_put_copy(known, machine, peak)) &&
+           (!*sl_result_text(machine, "gl_renderer") ||
+            (sl_put_copy(known, machine, "gl_renderer") &&
+             sl_put_copy(known, machine, "gl_is_software")));
+}
+
+/* Makes each number below `figure` the mean of the repeats' numbers under the same key. */
+static void average(cJSON *figure, const char *parent, const cJSON *repeats) {
+    char key[256];
+    (void)snprintf(key, sizeof key, "%s%s%s", parent, *parent ? "." : "",
+                   figure->string ? figure->string : "");
+    for (cJSON *child = figure->child; child; child = child->next) {
+        average(child, key, repeats);
+    }
+    sl_mean mean = {0};
+    for (const cJSON *repeat = repeats->child; repeat; repeat = repeat->next) {
+        sl_mean_add(&mean, sl_result_number(repeat, key));
+    }
+    if (mean.count > 0 && (cJSON_IsNumber(figure) || cJSON_IsNull(figure))) {
+        figure->type = cJSON_Number;
+        cJSON_SetNumberHelper(figure, sl_mean_of(mean));
+    }
+}
+
+static bool take_outcome(cJSON *run, const cJSON *repeat) {
+    const char *state = sl_result_text(repeat, "state");
+    const bool is_worse = strcmp(state, sl_budget_state_name(SL_BUDGET_UNSATISFIABLE)) == 0 ||
+                          (*state && strcmp(sl_result_text(run, "state"),
+                                            sl_budget_state_name(SL_BUDGET_STABLE)) == 0);
+    return (*sl_result_text(run, "failed_check") || sl_put_copy(run, repeat, "failed_check")) &&
+           (sl_json_get(run, "demand_hash") || sl_put_copy(run, repeat, "demand_hash")) &&
+           ((sl_json_get(run, "state") && !is_worse) || sl_put_copy(run, repeat, "state"));
+}
+
+/* Fills in a run of the plan. The first repeat that has finished gives the settings. */
+static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *error) {
+    cJSON *repeats = cJSON_DetachItemFromObjectCaseSensitive(run, "repeats");
+    cJSON *means = NULL;
+    cJSON *detail = NULL;
+    bool ok = true;
+    uint32_t number = 0;
+    for (cJSON *repeat = repeats->child; ok && repeat; repeat = repeat->next, number++) {
+        sl_kept kept;
+        if (sl_store_load(self->folder, sl_result_text(repeat, "id"), &kept)) {
+            cJSON *figures = sl_json_get(kept.record, "figures");
+            if (!means) {
+                means = cJSON_Duplicate(figures, true);
+                detail = cJSON_DetachItemFromObjectCaseSensitive(kept.record, "detail");
+                ok = means && move_members(run, sl_json_get(kept.record, "run"));
+            }
+            ok = ok && move_members(repeat, sl_json_get(kept.record, "outcome")) &&
+                 move_members(repeat, figures) &&
+                 note_machine(self->machines, sl_json_get(kept.record, "machine")) &&
+                 (!self->details || sl_trace_add(&self->trace, kept.log, index,
+                                                 sl_result_text(run, "variant"), number, error));
+        } else {
+            self->not_run += !*kept.failure;
+            ok = sl_put_text(repeat, "failed_check", *kept.failure ? kept.failure : SL_NOT_RUN);
+        }
+        ok = ok && take_outcome(run, repeat);
+        sl_kept_free(&kept);
+    }
+    for (cJSON *figure = means && number > 1 ? means->child : NULL; figure; figure = figure->next) {
+        average(figure, "", repeats);
+    }
+    ok = ok && move_members(run, means) &&
+         sl_expect_judge(sl_json_get(run, "expectations"), repeats);
+    if (self->details) {
+        ok = cJSON_AddItemToArray(self->details, detail ? detail : cJSON_CreateNull()) && ok;
+    } else {
+        cJSON_Delete(detail);
+    }
+    cJSON_Delete(means);
+    return (sl_json_put(run, "repeats", repeats) && ok) || SL_NO_MEMORY(error);
+}
+
+static bool gather(gathering *self, const cJSON *plan, sl_error *error) {
+    cJSON *results = self->results = cJSON_CreateObject();
+    bool ok =
+        (sl_put_copy(results, plan, "format") && sl_put_copy(results, plan, "name") &&
+         cJSON_AddNullToObject(results, "machine") &&
+         cJSON_AddArrayToObject(results, "other_machines") &&
+         cJSON_AddArrayToObject(results, "overall") &&
+         cJSON_AddArrayToObject(results, "comparisons") && sl_put_copy(results, plan, "runs")) ||
+        SL_NO_MEMORY(error);
+    self->machines = sl_json_get(results, "other_machines");
+    const cJSON *runs = sl_json_get(results, "runs");
+    const int count = cJSON_GetArraySize(runs);
+    uint32_t index = 0;
+    for (cJSON *run = ok ? runs->child : NULL; ok && run; run = run->next, index++) {
+        sl_progress("gathering the results", (double)index / count);
+        ok = gather_run(self, run, index, error);
+    }
+    return ok &&
+           (((!self->machines->child ||
+              sl_json_put(results, "machine", cJSON_DetachItemFromArray(self->machines, 0))) &&
+             sl_compare_runs(results)) ||
+            SL_NO_MEMORY(error));
+}
+
+cJSON *sl_results_gather(const char *folder, const cJSON *plan, sl_error *error) {
+    gathering self = {folder};
+    const bool ok = gather(&self, plan, error);
+    return sl_whole(self.results, ok);
+}
+
+static bool save(gathering *self, sl_error *error) {
+    sl_buffer json = {0};
+    sl_buffer html = {0};
+    char *text = cJSON_Print(self->results);
+    const sl_output files[] = {{"frames.csv", &self->trace.frames},
+                               {"events.jsonl", &self->trace.events},
+                               {"report.html", &html},
+                               {"results.json", &json}};
+    const bool ok = (text || SL_NO_MEMORY(error)) && sl_buffer_open(&json, error) &&
+                    sl_buffer_open(&html, error) &&
+                    (fprintf(json.stream, "%s\n", text) > 0 || SL_NO_MEMORY(error)) &&
+                    sl_report_html(self->results, self->details, html.stream, error) &&
+                    sl_buffer_close(&json, error) && sl_buffer_close(&html, error) &&
+                    sl_output_write(self->folder, files, 4, error);
+    sl_buffer_free(&html);
+    sl_buffer_free(&json);
+    cJSON_free(text);
+    return ok;
+}
+
+bool sl_results_publish(const char *folder, const cJSON *plan, cJSON **results, sl_error *error) {
+    gathering self = {folder, .details = cJSON_CreateArray()};
+    bool ok = (self.details || SL_NO_MEMORY(error)) && sl_trace_open(&self.trace, error) &&
+              gather(&self, plan, error);
+    *results = sl_whole(self.results, ok);
+    if (ok) {
+        /* Saved first, since a closed pipe would end the process; printed even so. */
+        ok = save(&self, error);
+        if (self.not_run == 0) {
+            sl_store_tidy(folder);
+        }
+        sl_progress_clear();
+        sl_summary_print(*results, stdout);
+        (void)fflush(stdout);
+    }
+    if (ok) {
+        sl_note("wrote results.json, frames.csv, events.jsonl and report.html to %s", folder);
+    }
+    sl_trace_free(&self.trace);
+    cJSON_Delete(self.details);
+    return ok && sl_all_passed(*results, error);
+}

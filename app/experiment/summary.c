@@ -1,0 +1,207 @@
+#include "app/experiment/summary.h"
+
+#include <splatloom/splatloom.h>
+
+enum { LABEL_WIDTH = 30, VALUE_WIDTH = 11, CHANGE_WIDTH = 11, LINE_BYTES = 4096 };
+
+static bool compares_cells(const cJSON *results) {
+    const cJSON *first = sl_result_list(results, "runs");
+    return first && first->next &&
+           strcmp(sl_result_text(first, "variant"), sl_result_text(first->next, "variant")) == 0;
+}
+
+const char *sl_run_label(const cJSON *results, const cJSON *run) {
+    return sl_result_text(run, compares_cells(results) ? "cell" : "variant");
+}
+
+void sl_say(sl_lines lines, sl_tone tone, const char *format, ...) {
+    char line[LINE_BYTES];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    lines.write(lines.user, tone, line);
+}
+
+void sl_group_heading(const cJSON *results, sl_group group, sl_lines lines) {
+    const cJSON *run = group.first;
+    const char *cell = sl_result_text(run, "cell");
+    if (*cell && !compares_cells(results)) {
+        sl_say(lines, SL_PLAIN, "Sweep: %s", cell);
+    }
+    if (!sl_json_get(run, "settings")) {
+        sl_say(lines, SL_PLAIN, "Baseline: %s, of which no job finished",
+               sl_run_label(results, run));
+        return;
+    }
+    sl_say(lines, SL_PLAIN, "Scene: %s, %.0f splats, %s in the pool",
+           sl_result_text(run, "settings.scene"), sl_result_number(run, "scene.splats"),
+           sl_bytes_label(sl_result_number(run, "memory.scene_bytes")).text);
+    sl_say(lines, SL_PLAIN, "Path: %s, %.0f frames, peak demand %s",
+           sl_result_text(run, "settings.camera.path"), sl_result_number(run, "counters.frames"),
+           sl_bytes_label(sl_result_number(run, "memory.peak_demand_bytes")).text);
+    char plugins[LINE_BYTES / 2] = "";
+    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
+        char key[64];
+        (void)snprintf(key, sizeof key, "settings.%s.plugin", sl_kind_name(kind));
+        const size_t used = strlen(plugins);
+        (void)snprintf(plugins + used, sizeof plugins - used, "%s%s %s", used ? ", " : "",
+                       sl_kind_name(kind), sl_result_text(run, key));
+    }
+    sl_say(lines, SL_PLAIN, "Baseline: %s (%s)", sl_run_label(results, run), plugins);
+}
+
+static void note_run(const char *label, const cJSON *run, const cJSON *comparison, sl_lines lines) {
+    if (*sl_result_text(run, "failed_check")) {
+        sl_say(lines, SL_FAULT, "%s FAILED: %s.", label, sl_result_text(run, "failed_check"));
+    }
+    if (sl_result_number(run, "counters.degraded_frames") > 0) {
+        sl_say(lines, SL_PLAIN,
+               "%s was BUDGET_DEGRADED in %.0f frames: the detail asked for would have taken up "
+               "to %s more.",
+               label, sl_result_number(run, "counters.degraded_frames"),
+               sl_bytes_label(sl_result_number(run, "counters.peak_left_out_bytes")).text);
+    }
+    if (cJSON_IsFalse(sl_json_get(comparison, "same_demand"))) {
+        sl_say(
+            lines, SL_PLAIN,
+            "%s wanted other tiles than the baseline, so their loads differ in more than policy.",
+            label);
+    }
+    if (sl_result_number(run, "quality.turns_never_sharp") > 0) {
+        sl_say(
+            lines, SL_PLAIN,
+            "%s did not get sharp after every turn, so its time until sharp is only a lower bound.",
+            label);
+    }
+}
+
+void sl_group_notes(const cJSON *results, sl_group group, sl_lines lines) {
+    const cJSON *comparison = NULL;
+    const cJSON *sampled = NULL;
+    bool used_gl = false;
+    bool evicted = false;
+    bool has_link = false;
+    bool has_modelled_jobs = false;
+    bool has_delay = false;
+    const cJSON *run = group.first;
+    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
+        const double drawn = sl_result_number(run, "counters.drawn_frames");
+        used_gl = used_gl || sl_result_number(run, "memory.gpu_bytes") > 0;
+        evicted = evicted || sl_result_number(run, "counters.evicted") != 0;
+        has_link = has_link || sl_result_number(run, "settings.link.latency") > 0 ||
+                   sl_result_number(run, "settings.link.bandwidth") > 0;
+        has_modelled_jobs |= strcmp(sl_result_text(run, "job_durations"), "modelled") == 0;
+        has_delay |= sl_result_number(run, "settings.jobs.delay") +
+                         sl_result_number(run, "settings.jobs.jitter") >
+                     0;
+        if (!sampled && drawn > 0 && drawn < sl_result_number(run, "counters.frames")) {
+            sampled = run;
+        }
+        note_run(sl_run_label(results, run), run, comparison, lines);
+        comparison = comparison ? comparison->next : group.comparison;
+    }
+    if (!evicted) {
+        sl_say(lines, SL_PLAIN, "Nothing was evicted, so eviction policies cannot differ here.");
+    }
+    if (has_link) {
+        sl_say(lines, SL_PLAIN, "Load times come from the link model; they are not measured.");
+    }
+    if (has_modelled_jobs) {
+        sl_say(lines, SL_PLAIN,
+               "When an async list arrives comes from the seeded job model; it is not measured.");
+    }
+    if (has_delay) {
+        sl_say(
+            lines, SL_PLAIN,
+            "Jobs were delayed on purpose (jobs.delay, jobs.jitter). On the virtual clock, no time "
+            "includes that.");
+    }
+    if (sampled) {
+        sl_say(lines, SL_PLAIN,
+               "Only a sample of the frames was drawn: %.0f of %.0f (draw_frames). All "
+               "were planned, culled and sorted.",
+               sl_result_number(sampled, "counters.drawn_frames"),
+               sl_result_number(sampled, "counters.frames"));
+    }
+    if (used_gl && cJSON_IsTrue(sl_json_get(sl_json_get(results, "machine"), "gl_is_software"))) {
+        sl_say(lines, SL_PLAIN, "OpenGL ran in software, on %s, not on a GPU.",
+               sl_result_text(results, "machine.gl_renderer"));
+    }
+    const int repeats = cJSON_GetArraySize(sl_json_get(group.first, "repeats"));
+    if (repeats > 1) {
+        sl_say(lines, SL_PLAIN,
+               "Figures are means over %d repeats. A change with an interval is that of the pairs "
+               "of repeats, with its 95%% bootstrap interval.",
+               repeats);
+    }
+}
+
+/* Names come from files, and must not be able to drive the terminal. */
+static void print_text(FILE *out, const char *text) {
+    for (; *text; text++) {
+        (void)fputc((uint8_t)*text < ' ' ? ' ' : *text, out);
+    }
+}
+
+static void print_line(void *out, sl_tone tone, const char *line) {
+    (void)tone;
+    print_text(out, line);
+    (void)fputc('\n', out);
+}
+
+/* Bytes that continue a UTF-8 character take no column. */
+static int text_width(const char *text) {
+    int width = 0;
+    for (; *text; text++) {
+        width += (*text & 0xc0) != 0x80;
+    }
+    return width;
+}
+
+static int column_width(const char *label) {
+    return text_width(label) > VALUE_WIDTH ? text_width(label) : VALUE_WIDTH;
+}
+
+static void print_table(const cJSON *results, sl_group group, FILE *out) {
+    (void)fprintf(out, "\n%*s", LABEL_WIDTH, "");
+    const cJSON *run = group.first;
+    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
+        const char *label = sl_run_label(results, run);
+        (void)fprintf(out, "  %*s", column_width(label) - text_width(label), "");
+        print_text(out, label);
+        (void)fprintf(out, "%*s", i > 0 ? CHANGE_WIDTH : 0, i > 0 ? "change" : "");
+    }
+    for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
+        if (!sl_metric_is_shown(row, group)) {
+            continue;
+        }
+        (void)fprintf(out, "\n%-*s", LABEL_WIDTH, row->label);
+        const cJSON *comparison = NULL;
+        run = group.first;
+        for (uint32_t i = 0; i < group.count; i++, run = run->next) {
+            (void)fprintf(out, "  %*s%*s", column_width(sl_run_label(results, run)),
+                          sl_metric_label(row->unit, sl_result_number(run, row->key)).text,
+                          i > 0 ? CHANGE_WIDTH : 0, sl_verdict_of(row, comparison).change);
+            comparison = comparison ? comparison->next : group.comparison;
+        }
+    }
+    (void)fputs("\n\n", out);
+}
+
+static void print_paragraph(void *out, sl_tone tone, const char *line) {
+    (void)fputc('\n', out);
+    print_line(out, tone, line);
+}
+
+void sl_summary_print(const cJSON *results, FILE *out) {
+    const sl_lines lines = {print_line, out};
+    for (sl_group group = {0}; sl_group_next(results, &group);) {
+        (void)fputs(group.first_index > 0 ? "\n" : "", out);
+        sl_group_heading(results, group, lines);
+        print_table(results, group, out);
+        sl_group_verdicts(results, group, lines);
+        sl_group_notes(results, group, lines);
+    }
+    sl_overall_lines(results, (sl_lines){print_paragraph, out});
+}

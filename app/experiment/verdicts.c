@@ -1,0 +1,225 @@
+#include "app/experiment/compare.h"
+#include "app/experiment/summary.h"
+
+enum { LIST_BYTES = 1536, MOST_FAULTS = 20 };
+
+static const cJSON *entry_of(const sl_metric_row *row, const cJSON *comparison) {
+    return sl_json_get(sl_json_get(comparison, "differences"), row->key);
+}
+
+static sl_label on_scale(const sl_metric_row *row, const cJSON *entry, const char *key) {
+    const double number = sl_result_number(entry, key);
+    return strcmp(sl_result_text(entry, "scale"), "ratio") == 0
+               ? sl_metric_ratio(number)
+               : sl_metric_difference(row->unit, number);
+}
+
+sl_verdict sl_verdict_of(const sl_metric_row *row, const cJSON *comparison) {
+    const cJSON *entry = entry_of(row, comparison);
+    const char *word = sl_result_text(entry, "verdict");
+    const char *why = sl_result_text(entry, "why");
+    sl_verdict verdict = {!*word                              ? SL_PLAIN
+                          : strcmp(word, SL_BETTER_WORD) == 0 ? SL_BETTER
+                          : strcmp(word, SL_WORSE_WORD) == 0  ? SL_WORSE
+                                                              : SL_UNCLEAR};
+    sl_label change = sl_metric_change(row->unit, sl_result_number(entry, "baseline"),
+                                       sl_result_number(entry, "value"));
+    if (sl_result_number(entry, "low") < sl_result_number(entry, "high")) {
+        change = on_scale(row, entry, "estimate");
+        (void)snprintf(verdict.interval, sizeof verdict.interval, "%s to %s",
+                       on_scale(row, entry, "low").text, on_scale(row, entry, "high").text);
+    } else if (*word) {
+        (void)snprintf(verdict.interval, sizeof verdict.interval, "%s",
+                       cJSON_IsTrue(sl_json_get(entry, "exact")) ? SL_EXACT : "in every repeat");
+    }
+    (void)snprintf(verdict.change, sizeof verdict.change, "%s", change.text);
+    (void)snprintf(verdict.words, sizeof verdict.words, *why ? "no verdict: %s" : "%s",
+                   *why ? why : word);
+    return verdict;
+}
+
+SL_PRINTF(2, 3) static void append(char list[LIST_BYTES], const char *format, ...) {
+    const size_t used = strlen(list);
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(list + used, LIST_BYTES - used, format, args);
+    va_end(args);
+}
+
+static bool is_worth_saying(const sl_metric_row *row, const cJSON *entry) {
+    return row->is_headline && entry &&
+           (sl_result_number(entry, "baseline") != 0 || sl_result_number(entry, "value") != 0);
+}
+
+static void say_verdicts(const cJSON *comparison, const char *where, const char *name,
+                         const char *baseline, sl_lines lines) {
+    static const char *const links[] = {[SL_BETTER] = "is better than",
+                                        [SL_WORSE] = "is worse than",
+                                        [SL_UNCLEAR] = "shows no clear difference from"};
+    for (sl_tone tone = SL_BETTER; tone <= SL_UNCLEAR; tone++) {
+        char list[LIST_BYTES] = "";
+        for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
+            const cJSON *entry = entry_of(row, comparison);
+            const sl_verdict verdict =
+                sl_verdict_of(row, is_worth_saying(row, entry) ? comparison : NULL);
+            if (verdict.tone != tone) {
+                continue;
+            }
+            append(list, "%s%s %s (%s", *list ? "; " : "", row->label,
+                   *verdict.change == '=' ? "the same" : verdict.change, verdict.interval);
+            const double better = sl_result_number(entry, "better_cells");
+            const double worse = sl_result_number(entry, "worse_cells");
+            append(list, better + worse > 0 ? ", better in %.0f and worse in %.0f)" : ")", better,
+                   worse);
+        }
+        if (*list) {
+            sl_say(lines, tone, "%s%s %s %s: %s.", where, name, links[tone], baseline, list);
+        }
+    }
+}
+
+static const char *why_of(const sl_metric_row *row, const cJSON *comparison) {
+    const cJSON *entry = entry_of(row, comparison);
+    return is_worth_saying(row, entry) ? sl_result_text(entry, "why") : "";
+}
+
+/* One line for each reason that some of `count` comparisons give. */
+static void say_obstacles(const cJSON *first, uint32_t count, sl_lines lines) {
+    char said[LIST_BYTES] = "";
+    const cJSON *comparison = first;
+    for (uint32_t i = 0; comparison && i < count; i++, comparison = comparison->next) {
+        for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
+            const char *why = why_of(row, comparison);
+            if (strstr(said, why)) {
+                continue;
+            }
+            char list[LIST_BYTES] = "";
+            for (const sl_metric_row *other = row; other->label; other++) {
+                if (strcmp(why_of(other, comparison), why) == 0) {
+                    append(list, "%s%s", *list ? "; " : "", other->label);
+                }
+            }
+            append(said, "%s", why);
+            sl_say(lines, SL_PLAIN, "No verdict on %s: %s.", list, why);
+        }
+    }
+}
+
+void sl_group_verdicts(const cJSON *results, sl_group group, sl_lines lines) {
+    const cJSON *run = group.first->next;
+    const cJSON *comparison = group.comparison;
+    for (uint32_t i = 1; comparison && i < group.count;
+         i++, run = run->next, comparison = comparison->next) {
+        say_verdicts(comparison, "", sl_run_label(results, run), sl_run_label(results, group.first),
+                     lines);
+    }
+    say_obstacles(group.comparison, group.count - 1, lines);
+}
+
+static void warn_of_chance(const cJSON *results, sl_lines lines) {
+    uint32_t count = 0;
+    for (const cJSON *comparison = sl_result_list(results, "comparisons"); comparison;
+         comparison = comparison->next) {
+        for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
+            const cJSON *entry = entry_of(row, comparison);
+            count += sl_result_number(entry, "low") < sl_result_number(entry, "high");
+        }
+    }
+    if (count > 1) {
+        sl_say(lines, SL_PLAIN,
+               "Each of the %u intervals is at 95%% on its own, so where nothing differs, up to 1 "
+               "in 20 will still say better or worse. Choose the figure before looking, or "
+               "confirm it with other seeds.",
+               count);
+    }
+}
+
+typedef struct faults {
+    sl_lines lines;
+    uint32_t jobs, not_run, unmet, met;
+} faults;
+
+static bool may_say(const faults *found) { return found->jobs + found->unmet <= MOST_FAULTS; }
+
+static void find_faults(const cJSON *run, faults *found) {
+    char name[LIST_BYTES] = "";
+    append(name, "%s%s%s", sl_result_text(run, "variant"),
+           *sl_result_text(run, "cell") ? " at " : "", sl_result_text(run, "cell"));
+    for (const cJSON *job = sl_result_list(run, "repeats"); job; job = job->next) {
+        const char *failure = sl_result_text(job, "failed_check");
+        if (strcmp(failure, SL_NOT_RUN) == 0) {
+            found->not_run++;
+        } else if (*failure) {
+            found->jobs++;
+            if (may_say(found)) {
+                sl_say(found->lines, SL_FAULT, "job %.0f (%s) failed%s: %s",
+                       sl_result_number(job, "job"), name,
+                       sl_json_get(job, "counters") ? " a check" : "", failure);
+            }
+        }
+    }
+    for (const cJSON *limit = sl_result_list(run, "expectations"); limit; limit = limit->next) {
+        const bool met = cJSON_IsTrue(sl_json_get(limit, "met"));
+        const bool is_most = sl_json_get(limit, "max") != NULL;
+        const double worst = sl_result_number(limit, "worst");
+        found->met += met;
+        found->unmet += !met;
+        if (!met && may_say(found)) {
+            char value[32];
+            (void)snprintf(value, sizeof value, isnan(worst) ? "not measured" : "%.10g", worst);
+            sl_say(found->lines, SL_FAULT,
+                   "%s missed an expectation: %s is %s, and must be at %s %.10g", name,
+                   sl_result_text(limit, "figure"), value, is_most ? "most" : "least",
+                   sl_result_number(limit, is_most ? "max" : "min"));
+        }
+    }
+}
+
+static void say_faults(const cJSON *results, faults *found) {
+    for (const cJSON *run = sl_result_list(results, "runs"); run; run = run->next) {
+        find_faults(run, found);
+    }
+    if (!may_say(found)) {
+        sl_say(found->lines, SL_FAULT, "%u more are in results.json",
+               found->jobs + found->unmet - MOST_FAULTS);
+    }
+    if (found->not_run > 0) {
+        sl_say(found->lines, SL_FAULT,
+               "%u job%s not been run; `splatloom run` with this folder as --out runs what is "
+               "missing",
+               found->not_run, found->not_run == 1 ? " has" : "s have");
+    }
+}
+
+void sl_overall_lines(const cJSON *results, sl_lines lines) {
+    const cJSON *first = sl_result_list(results, "overall");
+    for (const cJSON *overall = first; overall; overall = overall->next) {
+        char where[64];
+        (void)snprintf(where, sizeof where, "Over all %.0f cells of the sweep, ",
+                       sl_result_number(overall, "cells"));
+        say_verdicts(overall, where, sl_result_text(overall, "variant"),
+                     sl_result_text(overall, "baseline"), lines);
+    }
+    say_obstacles(first, UINT32_MAX, lines);
+    warn_of_chance(results, lines);
+    faults found = {lines};
+    say_faults(results, &found);
+    if (found.met > 0) {
+        sl_say(lines, SL_PLAIN, "Expectations met: %u of %u.", found.met, found.met + found.unmet);
+    }
+}
+
+static void keep_first(void *user, sl_tone tone, const char *line) {
+    sl_error *error = user;
+    (void)tone;
+    (void)(error->status != SL_OK || SL_FAIL(error, "%s", line));
+}
+
+bool sl_all_passed(const cJSON *results, sl_error *error) {
+    sl_error first = {0};
+    faults found = {{keep_first, &first}};
+    say_faults(results, &found);
+    const uint32_t count = found.jobs + found.unmet + (found.not_run > 0);
+    return count == 0 ||
+           SL_FAIL(error, count > 1 ? "%s (and %u more)" : "%s", first.message, count - 1);
+}
