@@ -1,3 +1,9 @@
-add_library(sl_report STATIC detail.c html.c thumbnail.c tile_map.c)
-target_link_libraries(sl_report PUBLIC sl_app PRIVATE PkgConfig::BASE64 PkgConfig::STB PkgConfig::WEBP)
-sl_embed(sl_report ${CMAKE_CURRENT_SOURCE_DIR}/report.css)
+find_file(SPLATLOOM_CHART_JS chart.min.js REQUIRED PATHS /usr/share /usr/local/share
+          PATH_SUFFIXES javascript/chart.js DOC "Chart.js 3, which every report carries")
+
+add_library(sl_report STATIC data.c detail.c html.c thumbnail.c tile_map.c)
+target_link_libraries(sl_report PUBLIC sl_app
+                      PRIVATE PkgConfig::BASE64 PkgConfig::STB PkgConfig::WEBP PkgConfig::ZLIB)
+set(texts budget.js charts.js frames.js main.js map.js page.js report.css series.js tables.js)
+list(TRANSFORM texts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+sl_embed(sl_report ${SPLATLOOM_CHART_JS} ${texts})

@@ -99,6 +99,8 @@ void sl_detail_frame(sl_detail *detail, const sl_frame *frame, const sl_frame_re
     }
     const uint32_t point = detail->point_count - 1;
     detail->values[LOADED][point] = (double)detail->loaded_bytes;
+    detail->values[WANTED][point] =
+        fmax(detail->values[WANTED][point], (double)report->wanted_bytes);
     double *mean = &detail->values[MISSING_DETAIL][point];
     *mean += (missing_detail - *mean) / ++detail->point_frames;
     /* The parts come from one frame, or their sum could pass the budget. */
@@ -107,7 +109,6 @@ void sl_detail_frame(sl_detail *detail, const sl_frame *frame, const sl_frame_re
         detail->values[RESIDENT][point] = (double)report->ledger.resident_bytes;
         detail->values[RESERVED][point] = (double)report->ledger.reserved_bytes;
         detail->values[RELEASING][point] = (double)report->ledger.releasing_bytes;
-        detail->values[WANTED][point] = (double)report->wanted_bytes;
     }
 }
 
@@ -157,7 +158,9 @@ static bool put_stages(cJSON *json, double *const stage_ms[], const uint32_t sta
                                    55, 60, 65, 70, 75, 80, 85, 90, 95, 98, 99, 100};
     enum { COUNT = sizeof percents / sizeof *percents };
     cJSON *stages = cJSON_AddObjectToObject(json, "stage_ms");
-    bool ok = stages && sl_json_put(json, "percents", cJSON_CreateIntArray(percents, COUNT));
+    cJSON *samples = cJSON_AddObjectToObject(json, "stage_samples");
+    bool ok =
+        stages && samples && sl_json_put(json, "percents", cJSON_CreateIntArray(percents, COUNT));
     for (sl_stage stage = 0; ok && stage < SL_STAGE_COUNT; stage++) {
         if (stage_count[stage] > 0) {
             double times[COUNT];
@@ -165,7 +168,8 @@ static bool put_stages(cJSON *json, double *const stage_ms[], const uint32_t sta
                 const uint64_t rank = ((uint64_t)percents[i] * stage_count[stage] + 99) / 100;
                 times[i] = round(stage_ms[stage][rank - (rank > 0)] * 1e6) / 1e6;
             }
-            ok = sl_json_put(stages, sl_stage_name(stage), cJSON_CreateDoubleArray(times, COUNT));
+            ok = sl_json_put(stages, sl_stage_name(stage), cJSON_CreateDoubleArray(times, COUNT)) &&
+                 cJSON_AddNumberToObject(samples, sl_stage_name(stage), stage_count[stage]);
         }
     }
     return ok;

@@ -7,6 +7,14 @@
 
 enum { WEBP_QUALITY = 88 };
 
+char *sl_base64(const uint8_t *bytes, size_t size) {
+    char *text = malloc(modp_b64_encode_len(size));
+    if (text) {
+        modp_b64_encode(text, (const char *)bytes, size);
+    }
+    return text;
+}
+
 cJSON *sl_thumbnail(const sl_picture *picture) {
     const double scale = fmin(1, SL_THUMBNAIL_SIDE / fmax(picture->width, picture->height));
     const int width = (int)fmax(1, round(scale * picture->width));
@@ -19,10 +27,7 @@ cJSON *sl_thumbnail(const sl_picture *picture) {
     uint8_t *webp = NULL;
     const size_t size =
         fits ? WebPEncodeRGB(reduced, width, height, 3 * width, WEBP_QUALITY, &webp) : 0;
-    char *text = size > 0 ? malloc(modp_b64_encode_len(size)) : NULL;
-    if (text) {
-        modp_b64_encode(text, (const char *)webp, size);
-    }
+    char *text = size > 0 ? sl_base64(webp, size) : NULL;
     cJSON *json = text ? cJSON_CreateString(text) : NULL;
     free(text);
     WebPFree(webp);

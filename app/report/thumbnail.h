@@ -8,6 +8,8 @@
 
 enum { SL_THUMBNAIL_SIDE = 800, SL_BLACK_DIFFERENCE = 64 };
 
+char *sl_base64(const uint8_t *bytes, size_t size); /* to be freed; NULL without memory */
+
 /* Each returns a JSON string, or NULL without memory. */
 cJSON *sl_thumbnail(const sl_picture *picture);
 

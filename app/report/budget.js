@@ -1,0 +1,126 @@
+/* Bytes loaded and quality against the budget. */
+"use strict";
+
+/**
+ * @typedef {object} Measure
+ * @property {string} title
+ * @property {(result: Json) => number | null} of
+ * @property {(highest: number) => {name: string, factor: number}} unit
+ * @property {boolean} [isLevel] It has no natural zero.
+ */
+
+/** @type {Measure[]} */
+const MEASURES = [
+    {title: "Loaded", of: (result) => result.counters.loaded_bytes, unit: byteUnit},
+    {title: "Missing detail", of: (result) => result.quality.missing_detail,
+     unit: () => ({name: "% of the screen", factor: 0.01})},
+    {title: "PSNR", of: (result) => result.quality.psnr, unit: () => ({name: "dB", factor: 1}),
+     isLevel: true},
+];
+
+/** @type {(run: Run) => string} */
+const budgetName = (run) => asText(run.result.sweep.budget);
+
+/** @type {(run: Run) => string} */
+const familyName = (run) => Object.entries(run.result.sweep)
+    .filter(([key]) => key !== "budget").map(([key, value]) => `${key}=${asText(value)}`).join(", ");
+
+/** @type {(runs: Run[], of: (result: Json) => number | null) => number} NaN if one is missing. */
+const meanOf = (runs, of) => sum(runs.map((run) => of(run.result) ?? NaN)) / runs.length;
+
+/** @type {(runs: Run[]) => number} */
+const meanBudget = (runs) => meanOf(runs, (result) => result.counters.budget_bytes);
+
+/**
+ * @param {Measure} measure
+ * @param {{style: Style, runs: Run[]}[]} variants
+ * @param {boolean} isSwept
+ * @returns {HTMLElement[]} None if it was not measured.
+ */
+function budgetFigure(measure, variants, isSwept) {
+    const all = variants.flatMap(({runs}) => runs);
+    const values = all.flatMap((run) => measure.of(run.result) ?? []);
+    if (values.length === 0) {
+        return [];
+    }
+    const unit = measure.unit(most(values));
+    const y = axis(`${measure.title} (${unit.name})`,
+                   measure.isLevel && isSwept ? {grace: "5%"} : {beginAtZero: true});
+    /** @type {(runs: Run[]) => number} */
+    const height = (runs) => meanOf(runs, measure.of) / unit.factor;
+    if (!isSwept) {
+        const labels = variants.map(({style}) => style.label);
+        const datasets = [{data: variants.map(({runs}) => height(runs)), maxBarThickness: 26,
+                           backgroundColor: variants.map(({style}) => style.colour)}];
+        const names = {grid: {display: false}, ticks: {autoSkip: false}};
+        const bars = figure(measure.title, {type: "bar", data: {labels, datasets},
+                                            options: {indexAxis: "y", scales: {x: y, y: names}}});
+        bars.style.setProperty("--height", `${70 + 30 * variants.length}px`);
+        return [bars];
+    }
+    const bytes = byteUnit(most(all.map((run) => meanBudget([run]))));
+    const ticks = [...groupBy(all, budgetName)]
+        .map(([name, runs]) => ({name, value: meanBudget(runs) / bytes.factor}))
+        .sort((a, b) => a.value - b.value);
+    const x = axis(`Budget: as set, and in ${bytes.name}`, {
+        min: ticks[0].value, max: ticks[ticks.length - 1].value,
+        afterBuildTicks: (/** @type {Json} */ scale) => (scale.ticks = ticks.map((t) => ({...t}))),
+        ticks: {maxRotation: 0, autoSkipPadding: 0,
+                callback: (/** @type {number} */ value) =>
+                    [ticks.find((tick) => tick.value === value)?.name, Number(value.toPrecision(3))]},
+    });
+    const datasets = variants.map(({style, runs}) => line(style, [...groupBy(runs, budgetName).values()]
+        .map((cell) => ({x: meanBudget(cell) / bytes.factor, y: height(cell)}))
+        .sort((a, b) => a.x - b.x)));
+    return [figure(measure.title, plot(datasets, x, y))];
+}
+
+/**
+ * @param {Run[]} runs
+ * @param {string[]} names Of all variants.
+ * @returns {HTMLElement[]}
+ */
+function budgetFigures(runs, names) {
+    const variants = [...groupBy(runs, (run) => run.result.variant)].map(
+        ([name, own]) => ({style: styleOf(own[0], name, names.indexOf(name)), runs: own}));
+    const isSwept = groupBy(runs, budgetName).size > 1;
+    const words = [
+        "Less loaded and less missing detail are better.",
+        runs.some((run) => run.result.quality.psnr !== null) &&
+            " PSNR is against the same views with every splat loaded: more is better, and 100 dB " +
+            "stands for identical pictures.",
+        runs.some(isReference) &&
+            " Belady's policy knows the future demand. With tiles of unequal size it is a " +
+            "reference, not a proven optimum.",
+        modelNote(runs), !isSwept && " To get curves, sweep “budget”."];
+    return [...(isSwept ? [legend(variants.map(({style}) => style))] : []),
+            panels(MEASURES.flatMap((measure) => budgetFigure(measure, variants, isSwept))),
+            caption(words.filter(Boolean).join(""))];
+}
+
+/**
+ * @param {Data} data
+ * @returns {HTMLElement[]} None if no run passed.
+ */
+function budgetSection(data) {
+    /** @type {(run: Run) => boolean} */
+    const passed = (run) => !run.result.failed_check;
+    const names = [...groupBy(data.runs, (run) => run.result.variant).keys()];
+    const families = [...groupBy(data.runs, familyName)];
+    const choices = families.map(([name, runs]) => ({name, runs: runs.filter(passed)}))
+        .filter(({runs}) => runs.length > 0);
+    /* Means can be compared only if each is over the same cells. */
+    const whole = families.map(([, runs]) => runs).filter((runs) => runs.every(passed));
+    if (whole.length > 1) {
+        const which = whole.length < families.length ? "with no failed run" : "in the sweep";
+        choices.unshift({name: `The mean of the ${whole.length} settings ${which}`, runs: whole.flat()});
+    }
+    if (choices.length === 0) {
+        return [];
+    }
+    const place = element("div");
+    const choice = chooser("Of", choices.map(({name}) => name),
+                           (index) => show(place, ...budgetFigures(choices[index].runs, names)));
+    return [section("Loading and quality against budget", ...(families.length > 1 ? [choice] : []),
+                    place, data.runs.every(passed) ? "" : caption("Failed runs are left out."))];
+}

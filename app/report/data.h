@@ -1,0 +1,15 @@
+/* What the report's scripts read: the type Data of page.js. */
+#ifndef SL_APP_REPORT_DATA_H
+#define SL_APP_REPORT_DATA_H
+
+#include "app/experiment/summary.h"
+
+/* The most base64 of pictures. Each run's worst frame has its turn before any second worst. */
+enum { SL_REPORT_PICTURE_BYTES = 16 << 20 };
+
+/* It refers to the two, and must be deleted before them. NULL without memory. */
+cJSON *sl_report_data(const cJSON *results, const cJSON *details);
+
+const char *sl_tone_name(sl_tone tone); /* its class in report.css */
+
+#endif

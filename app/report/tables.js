@@ -1,0 +1,136 @@
+/* The figures and verdicts as text, and what they were measured with. */
+"use strict";
+
+/** @type {(kind: string, lines: Line[]) => HTMLElement} */
+const linesOf = (kind, lines) =>
+    element(`div.${kind}`, ...lines.map(({tone, text}) => element(`p.${tone}`, text)));
+
+/**
+ * @param {Entry} entry
+ * @returns {HTMLElement}
+ */
+function entryOf({value, change, interval, words, tone}) {
+    const made = element("td", element("span", value));
+    if (change && change !== "=") {
+        made.append(element(`small.${tone}`, change), element("small", interval === "exact" ? "" : interval));
+    }
+    made.title = [words, interval].filter(Boolean).join("; ");
+    return made;
+}
+
+/** @type {() => HTMLElement} */
+const tableKey = () => element(
+    "p.caption", "Changes are from the baseline, which is the first column: ",
+    element("small.better", "better"), ", ", element("small.worse", "worse"), " or ",
+    element("small.unclear", "no clear difference"),
+    ". One without a mark has no verdict. A range is a 95% interval over the repeats.");
+
+/**
+ * @param {string[]} labels
+ * @param {Row[]} rows
+ * @returns {HTMLElement} The main figures, with the others a click away, and a key.
+ */
+function metricTable(labels, rows) {
+    const whole = table(["", ...labels], rows.map((row) => element(
+        row.is_headline ? "tr" : "tr.minor", element("th", row.label), ...row.entries.map(entryOf))));
+    whole.classList.add(labels.length > 3 ? "stacked" : "abreast");
+    const box = Object.assign(document.createElement("input"), {type: "checkbox"});
+    const more = rows.every((row) => row.is_headline) ? "" : element("label.more", box, ` Show all ${rows.length} figures`);
+    box.onchange = () => whole.classList.toggle("all", box.checked);
+    return rows.length === 0 ? element("div")
+        : element("div.metrics", whole, more, labels.length > 1 ? tableKey() : "");
+}
+
+/** @type {(data: Data, group: Group) => string[]} */
+const labelsOf = (data, group) => runsOf(data, group).map((run) => marked(run, run.label));
+
+/** @type {(data: Data, group: Group) => string} */
+const cellName = (data, group) => data.runs[group.first].result.cell;
+
+/**
+ * One figure of every cell and variant.
+ * @param {Data} data
+ * @param {(index: number) => void} open Shows a cell.
+ * @returns {HTMLElement}
+ */
+function everyCell(data, open) {
+    const rows = [...groupBy(data.groups.flatMap((group) => group.rows), (row) => row.label).values()];
+    const place = element("div.tall.stacked");
+    const choice = chooser("Figure", rows.map(([row]) => row.label), (index) => {
+        const cells = data.groups.map((group, number) => {
+            const link = element("a", cellName(data, group));
+            link.setAttribute("href", "#cell");
+            link.onclick = () => open(number);
+            const entries = group.rows.find((row) => row.label === rows[index][0].label)?.entries;
+            return element("tr", element("th", link), ...runsOf(data, group).map(
+                (run, i) => (run.result.failed_check ? element("td", element("small.fault", "failed"))
+                             : entries ? entryOf(entries[i]) : element("td", "-"))));
+        });
+        place.replaceChildren(table(["", ...labelsOf(data, data.groups[0])], cells));
+    });
+    return element("div", choice, place);
+}
+
+/**
+ * @param {unknown} json
+ * @param {string} key
+ * @returns {[string, string][]} Its values by their dotted keys.
+ */
+function flatten(json, key = "") {
+    if (Array.isArray(json)) {
+        const short = json.map((item) => (typeof item === "number" ? Number(item.toPrecision(7)) : item));
+        return [[key, short.map(asText).join(", ")]];
+    }
+    if (json && typeof json === "object") {
+        return Object.entries(json).flatMap(([name, value]) =>
+            flatten(value, key ? `${key}.${name}` : name));
+    }
+    return json === null || json === undefined ? [] : [[key, asText(json)]];
+}
+
+/** @type {(pairs: [string, string][]) => HTMLElement} */
+const facts = (pairs) => element(
+    "dl", ...pairs.map(([key, value]) => element("div", element("dt", key), element("dd", value))));
+
+/**
+ * What the runs share is said once, after a table of where they differ.
+ * @param {Run[]} runs
+ * @param {(result: Json) => Json} part
+ * @returns {HTMLElement[]}
+ */
+function sameAndDifferent(runs, part) {
+    const maps = runs.map((run) => new Map(flatten(part(run.result))));
+    /** @type {[string, string][]} */
+    const same = [];
+    const rows = [];
+    for (const key of new Set(maps.flatMap((map) => [...map.keys()]))) {
+        const values = maps.map((map) => map.get(key) ?? "-");
+        if (new Set(values).size === 1) {
+            same.push([key, values[0]]);
+        } else {
+            rows.push(element("tr", element("th", key), ...values.map((text) => element("td", text))));
+        }
+    }
+    const differing = rows.length ? [table(["", ...runs.map((run) => run.label)], rows)] : [];
+    return [element("div.facts", ...differing, facts(same))];
+}
+
+/**
+ * @param {Data} data
+ * @param {Run[]} runs
+ * @returns {HTMLElement}
+ */
+function provenance(data, runs) {
+    const machines = data.machines.flatMap(({gl_is_software, ...machine}, i) => {
+        if (gl_is_software) {
+            machine.gl_renderer += ", which is software and not a GPU";
+        }
+        return [element("h3", i ? "Another machine that ran jobs" : "Machine"),
+                element("div.facts", facts(flatten(machine)))];
+    });
+    const ofRuns = runs.length === 0 ? [] : [
+        element("h3", "Hashes"), ...sameAndDifferent(runs, ({hashes, demand_hash}) => ({...hashes, demand_hash})),
+        element("h3", "Scene"), ...sameAndDifferent(runs, ({scene}) => scene),
+        element("h3", "Settings"), ...sameAndDifferent(runs, ({settings}) => settings)];
+    return section("Machine, hashes and settings", ...machines, ...ofRuns);
+}
