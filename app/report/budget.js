@@ -7,11 +7,14 @@
  * @property {(result: Json) => number | null} of
  * @property {(highest: number) => {name: string, factor: number}} unit
  * @property {boolean} [isLevel] It has no natural zero.
+ * @property {boolean} [isRelative] Curves that lie close are told apart as changes from the first.
  */
 
 /** @type {Measure[]} */
 const MEASURES = [
     {title: "Loaded", of: (result) => result.counters.loaded_bytes, unit: byteUnit},
+    {title: "Loaded, against the baseline", of: (result) => result.counters.loaded_bytes,
+     unit: () => ({name: "%", factor: 0.01}), isRelative: true},
     {title: "Missing detail", of: (result) => result.quality.missing_detail,
      unit: () => ({name: "% of the screen", factor: 0.01})},
     {title: "PSNR", of: (result) => result.quality.psnr, unit: () => ({name: "dB", factor: 1}),
@@ -33,21 +36,26 @@ const meanBudget = (runs) => meanOf(runs, (result) => result.counters.budget_byt
 
 /**
  * @param {Measure} measure
- * @param {{style: Style, runs: Run[]}[]} variants
+ * @param {{style: Style, runs: Run[], isBaseline: boolean}[]} variants
  * @param {boolean} isSwept
  * @returns {HTMLElement[]} None if it was not measured.
  */
 function budgetFigure(measure, variants, isSwept) {
     const all = variants.flatMap(({runs}) => runs);
     const values = all.flatMap((run) => measure.of(run.result) ?? []);
-    if (values.length === 0) {
+    const baseline = groupBy(variants[0].isBaseline ? variants[0].runs : [], budgetName);
+    if (values.length === 0 || (measure.isRelative && !(isSwept && baseline.size && variants.length > 1))) {
         return [];
     }
     const unit = measure.unit(most(values));
     const y = axis(`${measure.title} (${unit.name})`,
                    measure.isLevel && isSwept ? {grace: "5%"} : {beginAtZero: true});
     /** @type {(runs: Run[]) => number} */
-    const height = (runs) => meanOf(runs, measure.of) / unit.factor;
+    const height = (runs) => {
+        const mean = meanOf(runs, measure.of);
+        const before = meanOf(baseline.get(budgetName(runs[0])) ?? [], measure.of);
+        return (measure.isRelative ? mean / before - 1 : mean) / unit.factor;
+    };
     if (!isSwept) {
         const labels = variants.map(({style}) => style.label);
         const datasets = [{data: variants.map(({runs}) => height(runs)), maxBarThickness: 26,
@@ -72,7 +80,9 @@ function budgetFigure(measure, variants, isSwept) {
     const datasets = variants.map(({style, runs}) => line(style, [...groupBy(runs, budgetName).values()]
         .map((cell) => ({x: meanBudget(cell) / bytes.factor, y: height(cell)}))
         .sort((a, b) => a.x - b.x)));
-    return [figure(measure.title, plot(datasets, x, y))];
+    const curves = figure(measure.title, plot(datasets, x, y));
+    curves.style.setProperty("--height", "320px");
+    return [curves];
 }
 
 /**
@@ -81,8 +91,9 @@ function budgetFigure(measure, variants, isSwept) {
  * @returns {HTMLElement[]}
  */
 function budgetFigures(runs, names) {
-    const variants = [...groupBy(runs, (run) => run.result.variant)].map(
-        ([name, own]) => ({style: styleOf(own[0], name, names.indexOf(name)), runs: own}));
+    const variants = [...groupBy(runs, (run) => run.result.variant)].map(([name, own]) => ({
+        style: styleOf(own[0], name, names.indexOf(name)), runs: own, isBaseline: name === names[0]}))
+        .sort((a, b) => Number(b.isBaseline) - Number(a.isBaseline));
     const isSwept = groupBy(runs, budgetName).size > 1;
     const words = [
         "Less loaded and less missing detail are better.",
@@ -112,14 +123,15 @@ function budgetSection(data) {
     /* Means can be compared only if each is over the same cells. */
     const whole = families.map(([, runs]) => runs).filter((runs) => runs.every(passed));
     if (whole.length > 1) {
-        const which = whole.length < families.length ? "with no failed run" : "in the sweep";
-        choices.unshift({name: `The mean of the ${whole.length} settings ${which}`, runs: whole.flat()});
+        const which = whole.length < families.length
+            ? `the ${whole.length} combinations with no failed run` : `all ${whole.length} combinations`;
+        choices.unshift({name: `the mean over ${which}`, runs: whole.flat()});
     }
     if (choices.length === 0) {
         return [];
     }
     const place = element("div");
-    const choice = chooser("Of", choices.map(({name}) => name),
+    const choice = chooser("Show", choices.map(({name}) => name),
                            (index) => show(place, ...budgetFigures(choices[index].runs, names)));
     return [section("Loading and quality against budget", ...(families.length > 1 ? [choice] : []),
                     place, data.runs.every(passed) ? "" : caption("Failed runs are left out."))];

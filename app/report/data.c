@@ -1,5 +1,6 @@
 #include "app/report/data.h"
 
+#include "app/report/html.h"
 #include "app/report/thumbnail.h"
 
 /* cJSON accepts NULL for any item, so a failure to allocate only has to be remembered. */
@@ -95,11 +96,17 @@ const char *sl_tone_name(sl_tone tone) {
     return names[tone];
 }
 
+size_t sl_verdict_bytes(sl_tone tone, const char *line) {
+    const char *colon = tone == SL_PLAIN || tone == SL_FAULT ? NULL : strrchr(line, ':');
+    return colon ? (size_t)(colon + 1 - line) : 0;
+}
+
 static void add_line(void *user, sl_tone tone, const char *text) {
     builder *build = user;
     cJSON *line = add(build, build->lines, NULL, cJSON_CreateObject());
     add_text(build, line, "tone", sl_tone_name(tone));
     add_text(build, line, "text", text);
+    add_text(build, line, "figures", text + sl_verdict_bytes(tone, text));
 }
 
 static sl_lines lines_into(builder *build, cJSON *group, const char *key) {
@@ -176,6 +183,7 @@ cJSON *sl_report_data(const cJSON *results, const cJSON *details) {
          other = other->next) {
         add_view(&build, machines, NULL, other);
     }
+    add_number(&build, data, "most_details", SL_REPORT_DETAILS);
     add_number(&build, data, "black_difference", SL_BLACK_DIFFERENCE);
     add_overall(&build, add(&build, data, "overall", cJSON_CreateArray()));
     cJSON *groups = add(&build, data, "groups", cJSON_CreateArray());

@@ -12,4 +12,7 @@ cJSON *sl_report_data(const cJSON *results, const cJSON *details);
 
 const char *sl_tone_name(sl_tone tone); /* its class in report.css */
 
+/* The bytes at the start of a line that say the verdict, before its figures; 0 for other lines. */
+size_t sl_verdict_bytes(sl_tone tone, const char *line);
+
 #endif

@@ -20,21 +20,26 @@ static const char *const scripts[] = {chart_min_js, page_js,   charts_js, tables
                                       series_js,    frames_js, map_js,    main_js};
 
 /* All text from a config, a file or a plugin goes through here, or is in the packed data. */
-static void element(FILE *out, const char *before, const char *text, const char *after) {
-    (void)fputs(before, out);
-    for (; *text; text++) {
+static void write_text(FILE *out, const char *text, size_t size) {
+    for (const char *end = text + size; text < end; text++) {
         if (strchr("<>&", *text)) {
             (void)fprintf(out, "&#%d;", *text);
         } else {
             (void)fputc(*text, out);
         }
     }
+}
+
+static void element(FILE *out, const char *before, const char *text, const char *after) {
+    (void)fputs(before, out);
+    write_text(out, text, strlen(text));
     (void)fputs(after, out);
 }
 
 static void paragraph(void *out, sl_tone tone, const char *line) {
-    (void)fprintf(out, "<p class=\"%s\">", sl_tone_name(tone));
-    element(out, "", line, "</p>\n");
+    (void)fprintf(out, "<p class=\"%s\"><strong>", sl_tone_name(tone));
+    write_text(out, line, sl_verdict_bytes(tone, line));
+    element(out, "</strong>", line + sl_verdict_bytes(tone, line), "</p>\n");
 }
 
 /* These need no script, so they also show in a preview that runs none. */

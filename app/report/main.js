@@ -25,20 +25,23 @@ function readData() {
  */
 function runSections(data, group) {
     const all = runsOf(data, group).flatMap((run, i) =>
-        (run.detail ? [{run, detail: run.detail, style: styleOf(run, run.label, i)}] : []));
+        (run.result.settings ? [{run, style: styleOf(run, run.label, i)}] : []));
     const boxes = all.map((_, i) => Object.assign(
         document.createElement("input"), {type: "checkbox", checked: i < SHOWN_AT_FIRST}));
     const place = element("div");
-    const choice = element("div.legend.choice", "Show", ...all.map(
+    const choice = element("div.legend.choice", "Show below:", ...all.map(
         ({style}, i) => element("label", boxes[i], legendKey(style))));
     const update = () => {
-        const shown = all.filter((_, i) => boxes[i].checked);
+        const ticked = all.filter((_, i) => boxes[i].checked);
+        const shown = ticked.flatMap(({run, style}) => (run.detail ? [{run, style, detail: run.detail}] : []));
         const charts = shown.length === 0 ? [] : [
             memorySection(shown), detailSection(shown), stageSection(data, shown),
             ...frameSection(data, shown), mapSection(data, shown)];
         const hasRepeats = shown.some(({run}) => run.result.repeats > 1);
         show(place, hasRepeats ? caption("What follows is of one repeat of each run.") : "",
-             ...charts, provenance(data, shown.map(({run}) => run)));
+             shown.length < ticked.length ? caption(
+                 `Only the first ${data.most_details} runs have charts over time, pictures and maps.`) : "",
+             ...charts, provenance(data, ticked.map(({run}) => run)));
     };
     choice.onchange = update;
     update();

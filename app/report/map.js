@@ -107,4 +107,7 @@ function mapFigure(data, {detail, style}) {
 const mapSection = (data, shown) => section(
     "Path and tiles", legend([...LOAD_SHADES, PATH]), panels(shown.map((one) => mapFigure(data, one))),
     caption("The tiles' bounds from above, by how often each was loaded. Where tiles overlap, the " +
-            "one loaded most often is on top. Strokes from the path show where the camera looked."));
+            "one loaded most often is on top. Strokes from the path show where the camera looked." +
+            (shown.every(({detail}) => detail.map.is_whole) ? "" :
+                " The finest levels have too many tiles to draw: each counts for the tile above it, " +
+                "which takes the highest count.")));

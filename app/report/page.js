@@ -8,20 +8,20 @@
  * @typedef {{frame: number, time_s: number, picture: number, psnr?: number, reference?: number,
  *     difference?: number}} Frame
  * @typedef {{axes: string, grows_upward: boolean, origin: number[], min: number[], max: number[],
- *     boxes: number}} TileMap
+ *     boxes: number, is_whole: boolean}} TileMap
  * @typedef {{series: Record<string, number[]>, path: Record<string, number[]>, percents: number[],
  *     stage_ms: Record<string, number[]>, stage_samples: Record<string, number>, map: TileMap,
  *     tile_loads: number[], frames: Frame[], frame_count: number}} Detail
  *
  * @typedef {{[key: string]: any}} Json
  * @typedef {{label: string, result: Json, detail?: Detail}} Run
- * @typedef {{tone: string, text: string}} Line
+ * @typedef {{tone: string, text: string, figures: string}} Line The text ends with the figures.
  * @typedef {{value: string, change: string, interval: string, words: string, tone: string}} Entry
  * @typedef {{label: string, is_headline: boolean, entries: Entry[]}} Row
  * @typedef {{first: number, count: number, heading: Line[], verdicts: Line[], notes: Line[],
  *     rows: Row[]}} Group
  * @typedef {{machines: Json[], runs: Run[], groups: Group[], overall: Row[], strings: string[],
- *     black_difference: number}} Data
+ *     most_details: number, black_difference: number}} Data
  * @typedef {Node | string} Child
  */
 

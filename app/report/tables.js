@@ -3,7 +3,8 @@
 
 /** @type {(kind: string, lines: Line[]) => HTMLElement} */
 const linesOf = (kind, lines) =>
-    element(`div.${kind}`, ...lines.map(({tone, text}) => element(`p.${tone}`, text)));
+    element(`div.${kind}`, ...lines.map(({tone, text, figures}) => element(
+        `p.${tone}`, element("strong", text.slice(0, text.length - figures.length)), figures)));
 
 /**
  * @param {Entry} entry
@@ -55,10 +56,11 @@ const cellName = (data, group) => data.runs[group.first].result.cell;
  */
 function everyCell(data, open) {
     const rows = [...groupBy(data.groups.flatMap((group) => group.rows), (row) => row.label).values()];
+    const keys = Object.keys(data.runs[0].result.sweep).join(" · ");
     const place = element("div.tall.stacked");
     const choice = chooser("Figure", rows.map(([row]) => row.label), (index) => {
         const cells = data.groups.map((group, number) => {
-            const link = element("a", cellName(data, group));
+            const link = element("a", Object.values(data.runs[group.first].result.sweep).map(asText).join(" · "));
             link.setAttribute("href", "#cell");
             link.onclick = () => open(number);
             const entries = group.rows.find((row) => row.label === rows[index][0].label)?.entries;
@@ -66,7 +68,7 @@ function everyCell(data, open) {
                 (run, i) => (run.result.failed_check ? element("td", element("small.fault", "failed"))
                              : entries ? entryOf(entries[i]) : element("td", "-"))));
         });
-        place.replaceChildren(table(["", ...labelsOf(data, data.groups[0])], cells));
+        place.replaceChildren(table([keys, ...labelsOf(data, data.groups[0])], cells));
     });
     return element("div", choice, place);
 }
@@ -96,23 +98,26 @@ const facts = (pairs) => element(
  * What the runs share is said once, after a table of where they differ.
  * @param {Run[]} runs
  * @param {(result: Json) => Json} part
- * @returns {HTMLElement[]}
+ * @returns {HTMLElement}
  */
 function sameAndDifferent(runs, part) {
     const maps = runs.map((run) => new Map(flatten(part(run.result))));
     /** @type {[string, string][]} */
     const same = [];
-    const rows = [];
+    const grid = [["", ...runs.map((run) => run.label)]];
     for (const key of new Set(maps.flatMap((map) => [...map.keys()]))) {
         const values = maps.map((map) => map.get(key) ?? "-");
         if (new Set(values).size === 1) {
             same.push([key, values[0]]);
         } else {
-            rows.push(element("tr", element("th", key), ...values.map((text) => element("td", text))));
+            grid.push([key, ...values]);
         }
     }
-    const differing = rows.length ? [table(["", ...runs.map((run) => run.label)], rows)] : [];
-    return [element("div.facts", ...differing, facts(same))];
+    /* The longer way runs down the page. */
+    const [head, ...body] = grid.length > runs.length ? grid : grid[0].map((_, i) => grid.map((row) => row[i]));
+    const rows = body.map(([name, ...values]) =>
+        element("tr", element("th", name), ...values.map((text) => element("td", text))));
+    return element("div.facts", grid.length > 1 ? table(head, rows) : "", facts(same));
 }
 
 /**
@@ -129,8 +134,8 @@ function provenance(data, runs) {
                 element("div.facts", facts(flatten(machine)))];
     });
     const ofRuns = runs.length === 0 ? [] : [
-        element("h3", "Hashes"), ...sameAndDifferent(runs, ({hashes, demand_hash}) => ({...hashes, demand_hash})),
-        element("h3", "Scene"), ...sameAndDifferent(runs, ({scene}) => scene),
-        element("h3", "Settings"), ...sameAndDifferent(runs, ({settings}) => settings)];
+        element("h3", "Hashes"), sameAndDifferent(runs, ({hashes, demand_hash}) => ({...hashes, demand_hash})),
+        element("h3", "Scene"), sameAndDifferent(runs, ({scene}) => scene),
+        element("h3", "Settings"), sameAndDifferent(runs, ({settings}) => settings)];
     return section("Machine, hashes and settings", ...machines, ...ofRuns);
 }

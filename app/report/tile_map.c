@@ -18,13 +18,14 @@ static void count_levels(const sl_tile *tiles, uint32_t id, uint32_t *counts) {
     }
 }
 
-static uint32_t levels_that_fit(const sl_tile *tiles) {
+static uint32_t levels_that_fit(const sl_tile *tiles, bool *is_all) {
     uint32_t counts[SL_MAX_TREE_DEPTH + 2] = {0};
     count_levels(tiles, 0, counts);
     uint32_t levels = 1;
     for (uint32_t total = 1; counts[levels] > 0 && counts[levels] <= SL_MAP_TILES - total;) {
         total += counts[levels++];
     }
+    *is_all = counts[levels] == 0;
     return levels;
 }
 
@@ -68,11 +69,13 @@ bool sl_tile_map_add(cJSON *detail, const sl_scene_info *scene, sl_ground ground
     /* As text, the boxes of a sweep's many jobs take a tenth of the memory that cJSON's would. */
     sl_buffer boxes = {0};
     sl_error ignored;
+    bool is_whole;
+    const uint32_t levels = levels_that_fit(scene->tiles, &is_whole);
     const bool ok = counts && sl_buffer_open(&boxes, &ignored) &&
-                    add_tiles(&(walk){scene, ground, loads, boxes.stream, counts}, 0,
-                              levels_that_fit(scene->tiles)) &&
+                    add_tiles(&(walk){scene, ground, loads, boxes.stream, counts}, 0, levels) &&
                     sl_buffer_close(&boxes, &ignored) &&
                     cJSON_AddStringToObject(json, "axes", axes) &&
+                    cJSON_AddBoolToObject(json, "is_whole", is_whole) &&
                     cJSON_AddBoolToObject(json, "grows_upward", ground.grows_upward) &&
                     put_point(json, "origin", scene->origin, ground) &&
                     put_point(json, "min", scene->focus_min, ground) &&

@@ -133,15 +133,17 @@ const CHECKS = {
             .map((run) => run.counters.loaded_bytes).reverse();
         same(bytesIn(chartsUnder("Loading")[0], "lru"),
              loaded("walk", "lru").map((bytes, i) => (bytes + loaded("turn", "lru")[i]) / 2));
-        pick("Of", "camera.path=turn");
+        pick("Show", "camera.path=turn");
         same(bytesIn(chartsUnder("Loading")[0], "best (reference)"), loaded("turn", "best"));
+        same(pointsOf(chartsUnder("Loading")[1], "fifo").map(({y}) => y),
+             loaded("turn", "fifo").map((bytes, i) => 100 * (bytes / loaded("turn", "lru")[i] - 1)));
         has(under("Loading").innerText, "a reference, not a proven optimum");
         const charts = Object.keys(Charts.instances).length;
         /* A real click would also add to the history, and then no script may close the window. */
         all("a", under("Each"))[3].dispatchEvent(new Event("click"));
         checkMemory([9, 10, 11]);
         same(Object.keys(Charts.instances).length, charts);
-        all("input")[1].click();
+        all(".choice input")[1].click();
         checkMemory([9, 11]);
         same(document.images.length, 0);
     },

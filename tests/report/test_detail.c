@@ -77,6 +77,7 @@ TEST(the_map_is_from_above_and_counts_loads) {
     assert_true(cJSON_IsTrue(sl_json_get(sl_json_get(json, "map"), "grows_upward")));
     assert_string_equal(sl_result_text(json, "map.boxes"), "0 0 8 2,0 0 4 2,4 0 8 2");
     assert_string_equal(sl_json_quote(sl_json_get(json, "tile_loads")).text, "[0,0,2]");
+    assert_true(cJSON_IsTrue(sl_json_get(sl_json_get(json, "map"), "is_whole")));
     assert_string_equal(sl_json_quote(sl_json_get(json, "path")).text,
                         "{\"across\":[3],\"along\":[1],\"heading_deg\":[90]}");
     CHECK_NEAR(at(sl_json_get(json, "series"), "loaded_bytes", 0), 14, 0);
@@ -95,6 +96,7 @@ TEST(levels_past_the_limit_count_for_their_ancestor) {
     large.tiles = many;
     cJSON *json = after_loading(&large, 100);
     assert_string_equal(sl_json_quote(sl_json_get(json, "tile_loads")).text, "[0,2,0]");
+    assert_true(cJSON_IsFalse(sl_json_get(sl_json_get(json, "map"), "is_whole")));
     cJSON_Delete(json);
 }
 
