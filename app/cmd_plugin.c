@@ -1,106 +1,75 @@
-#include "app/cli.h"
-#include "base/params.h"
+#include "app/sdk/sdk.h"
+#include "base/suggest.h"
 
-enum { JSON };
-static const sl_option options[] = {[JSON] = {"json", NULL, "print JSON"}, {0}};
+static const sl_option options[] = {
+    [SL_SDK_JSON] = {"json", NULL, "list, check: print JSON"},
+    [SL_SDK_SCENE] = {"scene", "SCENE", "bench, and check of an adapter: use this scene"},
+    [SL_SDK_SEED] = {"seed", "N", "check: make other scenes and paths (default: 1)"},
+    [SL_SDK_CASE] = {"case", "NAME", "check: run this case alone, in this process"},
+    [SL_SDK_LIMIT] = {"limit", "SECONDS", "check: the time that one case may take (default: 30)"},
+    [SL_SDK_SET] = {"set", "KEY=VALUE", "check: set a parameter, as KIND.KEY; bench: any setting"},
+    {0},
+};
 
-static void print_plugin(const sl_plugin *plugin) {
-    printf("  %-18s %s\n", plugin->name, plugin->summary);
-    for (uint32_t i = 0; i < sl_params_count(plugin->params); i++) {
-        const sl_param *param = &plugin->params[i];
-        printf("%21s%s = %s (%s)\n%25s%s\n", "", param->key, param->default_value,
-               sl_param_range(param).text, "", param->help);
+static const struct subcommand {
+    const char *name, *operands;
+    uint32_t operand_count;
+    uint32_t options; /* as bits */
+    bool finds_plugins;
+    sl_subcommand *run;
+} subcommands[] = {
+    {"list", "", 0, 1 << SL_SDK_JSON, true, sl_sdk_list},
+    {"new", " KIND NAME", 2, 0, false, sl_sdk_new},
+    {"check", " PATH.so", 1, ~0U, false, sl_sdk_check},
+    {"bench", " PATH.so", 1, 1 << SL_SDK_SCENE | 1 << SL_SDK_SET, true, sl_sdk_bench},
+    {"schema", "", 0, 0, true, sl_sdk_schema},
+    {0},
+};
+
+static bool run(const struct subcommand *chosen, sl_app *app, const sl_arguments *arguments,
+                sl_error *error) {
+    if (arguments->operand_count != chosen->operand_count + 1) {
+        return SL_REFUSE(error, "usage: splatloom plugin %s%s", chosen->name, chosen->operands);
     }
-}
-
-static bool add_param(cJSON *params, const sl_param *param) {
-    cJSON *json = cJSON_CreateObject();
-    sl_param as_default = *param;
-    as_default.key = "default";
-    sl_value value;
-    sl_error ignored;
-    bool ok = cJSON_AddItemToArray(params, json) &&
-              cJSON_AddStringToObject(json, "key", param->key) &&
-              cJSON_AddStringToObject(json, "type", sl_param_type_name(param->type)) &&
-              sl_param_read(&as_default, NULL, &value, json, &ignored) &&
-              cJSON_AddStringToObject(json, "help", param->help);
-    if (param->type == SL_PARAM_CHOICE) {
-        int count = 0;
-        while (param->choices[count]) {
-            count++;
-        }
-        ok = ok && sl_json_put(json, "choices", cJSON_CreateStringArray(param->choices, count));
-    } else if (param->type != SL_PARAM_BOOL && param->type != SL_PARAM_TEXT) {
-        ok = ok && cJSON_AddNumberToObject(json, "min", param->min) &&
-             cJSON_AddNumberToObject(json, "max", param->max);
-    }
-    return ok;
-}
-
-static bool add_plugin(cJSON *list, const sl_plugin_file *file) {
-    const sl_plugin *plugin = file->plugin;
-    cJSON *json = cJSON_CreateObject();
-    bool ok = cJSON_AddItemToArray(list, json) &&
-              cJSON_AddStringToObject(json, "kind", sl_kind_name(plugin->kind)) &&
-              cJSON_AddStringToObject(json, "name", plugin->name) &&
-              cJSON_AddStringToObject(json, "summary", plugin->summary) &&
-              cJSON_AddStringToObject(json, "path", file->path) &&
-              cJSON_AddArrayToObject(json, "params");
-    for (uint32_t i = 0; ok && i < sl_params_count(plugin->params); i++) {
-        ok = add_param(sl_json_get(json, "params"), &plugin->params[i]);
-    }
-    return ok;
-}
-
-/* True if an earlier file has the same kind and name, and is used instead. */
-static bool is_shadowed(const sl_app *app, uint32_t index, const sl_plugin_file *file) {
-    sl_plugin_file earlier;
-    for (uint32_t i = 0; i < index && sl_context_plugin(app->context, i, &earlier); i++) {
-        if (earlier.plugin && earlier.plugin->kind == file->plugin->kind &&
-            strcmp(earlier.plugin->name, file->plugin->name) == 0) {
-            sl_note("%s is hidden by %s", file->path, earlier.path);
-            return true;
+    for (uint32_t i = 0; options[i].name; i++) {
+        const bool is_given = i == SL_SDK_SET ? arguments->set_count > 0 : !!arguments->options[i];
+        if (is_given && !(chosen->options >> i & 1)) {
+            return SL_REFUSE(error, "plugin %s takes no --%s", chosen->name, options[i].name);
         }
     }
-    return false;
+    return (!chosen->finds_plugins || (app->context = sl_context_create(&app->hooks, error))) &&
+           chosen->run(app, arguments, error);
 }
 
 static bool plugin(sl_app *app, const sl_arguments *arguments, sl_error *error) {
-    if (strcmp(arguments->operands[0], "list") != 0) {
-        return SL_REFUSE(error, "plugin: no command \"%s\"; there is `splatloom plugin list`",
-                         arguments->operands[0]);
-    }
-    sl_note_refused_plugins(app);
-    const bool as_json = arguments->options[JSON] != NULL;
-    cJSON *list = as_json ? cJSON_CreateArray() : NULL;
-    for (sl_kind kind = 0; kind < SL_KIND_COUNT; kind++) {
-        if (!as_json) {
-            printf("%s%s\n", kind > 0 ? "\n" : "", sl_kind_name(kind));
+    sl_suggestion suggestion = {.typed = arguments->operands[0]};
+    for (const struct subcommand *each = subcommands; each->name; each++) {
+        if (strcmp(each->name, suggestion.typed) == 0) {
+            return run(each, app, arguments, error);
         }
-        sl_plugin_file file;
-        for (uint32_t i = 0; sl_context_plugin(app->context, i, &file); i++) {
-            if (!file.plugin || file.plugin->kind != kind || is_shadowed(app, i, &file)) {
-                continue;
-            }
-            if (!as_json) {
-                print_plugin(file.plugin);
-            } else if (list && !add_plugin(list, &file)) {
-                cJSON_Delete(list);
-                list = NULL;
-            }
-        }
+        sl_suggest_add(&suggestion, each->name);
     }
-    return !as_json || sl_print_json(list, error);
+    return SL_REFUSE(error, "plugin: no command \"%s\"; %s", suggestion.typed,
+                     sl_suggest_text(&suggestion));
 }
 
 const sl_command sl_plugin_command = {
     "plugin",
-    "list",
+    "COMMAND",
     1,
-    1,
-    "Show the plugins that configs can name, with their parameters.",
-    "They are found in the folders of SPLATLOOM_PLUGIN_PATH, and then where splatloom is\n"
-    "installed. A config may also give the path of a .so in place of a name.\n",
+    3,
+    "List the plugins, or start, check and time one of your own.",
+    "\n"
+    "  list            show those that configs can name, with their parameters\n"
+    "  new KIND NAME   write a folder NAME with a plugin that works, and an experiment for it\n"
+    "  check PATH.so   run the conformance cases, each in a process of its own\n"
+    "  bench PATH.so   time it beside the bundled plugins of its kind\n"
+    "  schema          print a JSON Schema of configs, for editors\n"
+    "\n"
+    "KIND is eviction, prefetch, culling, sorting, raster or adapter. Plugins are found in the\n"
+    "folders of SPLATLOOM_PLUGIN_PATH, and then where splatloom is installed. A config may also\n"
+    "give the path of a .so in place of a name. docs/writing-a-plugin.md is the tutorial.\n",
     options,
     plugin,
+    .makes_context = true,
 };

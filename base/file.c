@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -129,6 +130,26 @@ bool sl_scratch_file(const char *beside, int *descriptor, sl_error *error) {
 void sl_temporary_path(char path[PATH_MAX]) {
     const char *folder = getenv("TMPDIR");
     (void)snprintf(path, PATH_MAX, "%s/scene", folder && *folder ? folder : "/var/tmp");
+}
+
+bool sl_scratch_folder(char folder[PATH_MAX], sl_error *error) {
+    char beside[PATH_MAX];
+    char parent[PATH_MAX];
+    sl_temporary_path(beside);
+    sl_path_folder(beside, parent);
+    (void)snprintf(folder, PATH_MAX, "%.4000s/splatloom-XXXXXX", parent);
+    return mkdtemp(folder) || SL_FAIL(error, "cannot make a folder in %s: %m", parent);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+bool sl_folder_remove(const char *folder) {
+    return nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
 bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error) {

@@ -37,6 +37,10 @@ bool sl_scratch_file(const char *beside, int *descriptor, sl_error *error);
 /* A path to give as `beside` for the system's folder of large temporary files. */
 void sl_temporary_path(char path[PATH_MAX]);
 
+/* Makes a new folder in that one. */
+bool sl_scratch_folder(char folder[PATH_MAX], sl_error *error);
+bool sl_folder_remove(const char *folder); /* with all that is in it */
+
 /* Makes a folder, and those above it, with this mode. With a mode of 0 it only checks that they
  * could be made and written in. The message names the folder. */
 bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error);

@@ -9,6 +9,12 @@
 uint32_t sl_params_count(const sl_param *table);
 const char *sl_param_type_name(sl_param_type type);
 
+/* Whether it has a min and a max. */
+static inline bool sl_param_is_number(const sl_param *param) {
+    return param->type != SL_PARAM_BOOL && param->type != SL_PARAM_CHOICE &&
+           param->type != SL_PARAM_TEXT;
+}
+
 /* What a parameter admits, in words: "a number from 0 to 1". */
 typedef struct sl_phrase {
     char text[256];

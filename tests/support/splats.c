@@ -81,25 +81,13 @@ test_splats test_splats_random(test_random *random, uint32_t count, uint32_t sh_
     double clump[3] = {0, 0, 0};
     double size = 0;
     for (uint32_t i = 0; i < count; i++) {
-        sl_splat *splat = &scene.splats[i];
         if (i % 700 == 0) {
             for (uint32_t k = 0; k < 3; k++) {
                 clump[k] = middle[k] + test_between(random, -0.8 * reach, 0.8 * reach);
             }
             size = log(reach) + test_between(random, -7, -3.5);
         }
-        for (uint32_t k = 0; k < 3; k++) {
-            splat->centre[k] = (float)(clump[k] + test_between(random, -0.2 * reach, 0.2 * reach));
-            splat->log_scale[k] = test_between(random, size - 2, size + 1);
-            splat->colour[k] = test_between(random, -0.1, 1.1);
-        }
-        for (uint32_t k = 0; k < 4; k++) {
-            splat->rotation[k] = test_between(random, -2, 2);
-        }
-        for (uint32_t k = 0; k < 3 * sl_sh_coefficients(sh_degree); k++) {
-            splat->sh[k] = test_between(random, -0.3, 0.3);
-        }
-        splat->opacity = test_between(random, 0.001, 0.9999);
+        sl_dice_splat(random, clump, 0.2 * reach, size, sh_degree, &scene.splats[i]);
     }
     return scene;
 }

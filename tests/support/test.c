@@ -3,10 +3,8 @@
 #include "app/config.h"
 #include "app/settings.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "gpu/headless.h"
 
-#include <ftw.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -70,14 +68,6 @@ char *test_json(const char *format, ...) {
     char *text = format_text(format, args, true);
     va_end(args);
     return text;
-}
-
-uint32_t test_below(test_random *random, uint32_t limit) {
-    return (uint32_t)((sl_hash(random->seed, random->draws++) >> 32) * limit >> 32);
-}
-
-float test_between(test_random *random, double low, double high) {
-    return (float)(low + (high - low) * test_below(random, UINT32_MAX) / UINT32_MAX);
 }
 
 void test_write(const char *path, const void *data, size_t size) {
@@ -170,16 +160,9 @@ int test_setup(void **state) {
            setenv("XDG_CACHE_HOME", test_text("%s/cache", folder), 1);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 int test_teardown(void **state) {
     (void)state;
-    const int failed = chdir("/") || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    const int failed = chdir("/") || !sl_folder_remove(folder);
     while (kept_things) {
         kept *entry = kept_things;
         kept_things = entry->next;

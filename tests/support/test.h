@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "app/sdk/dice.h"
 #include "base/json.h"
 
 #include <splatloom/splat.h>
@@ -59,12 +60,9 @@ SL_PRINTF(1, 2) char *test_text(const char *format, ...);
 /* JSON written with ' for ", to spare the backslashes. */
 SL_PRINTF(1, 2) char *test_json(const char *format, ...);
 
-typedef struct test_random {
-    uint64_t seed, draws;
-} test_random;
-
-uint32_t test_below(test_random *random, uint32_t limit);
-float test_between(test_random *random, double low, double high);
+typedef sl_dice test_random;
+#define test_below sl_dice_below
+#define test_between sl_dice_between
 
 void test_write(const char *path, const void *data, size_t size);
 void test_write_text(const char *path, const char *text);
