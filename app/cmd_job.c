@@ -52,7 +52,7 @@ static bool hand_in(const cJSON *record, int descriptor, sl_error *error) {
     return ok;
 }
 
-static bool work(const sl_app *app, const sl_order *order, sl_error *error) {
+static bool work(const sl_app *app, sl_order *order, sl_error *error) {
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
     /* Not sl_json_parse: a file's name need not be UTF-8. */
@@ -64,6 +64,7 @@ static bool work(const sl_app *app, const sl_order *order, sl_error *error) {
                         {order->folder, order->identity.pictures},
                         fdopen(order->log, "wb"),
                         order->keeps_detail,
+                        order->peak_demand_bytes,
                         order->may_stop_early};
     cJSON *record = NULL;
     bool ok = ((config && flight.log) || SL_NO_MEMORY(error)) &&
@@ -75,6 +76,7 @@ static bool work(const sl_app *app, const sl_order *order, sl_error *error) {
              (!record || ((sign(record, app, order, given, start) || SL_NO_MEMORY(error)) &&
                           hand_in(record, order->record, error)));
     }
+    order->peak_demand_bytes = flight.peak_demand_bytes;
     if (flight.log) {
         (void)fclose(flight.log);
     }

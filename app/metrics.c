@@ -50,6 +50,10 @@ const sl_metric_row sl_metric_rows[] = {
     {0},
 };
 
+bool sl_metric_is_timing(const sl_metric_row *row) {
+    return strstr(row->key, "timings_ms.") != NULL;
+}
+
 /* A member's own name may have dots in it. */
 static const cJSON *find(const cJSON *json, const char *key) {
     for (const cJSON *item = cJSON_IsObject(json) ? json->child : NULL; item; item = item->next) {

@@ -47,6 +47,9 @@ typedef struct sl_metric_row {
 
 extern const sl_metric_row sl_metric_rows[];
 
+/* True for what is really timed, on either clock. */
+bool sl_metric_is_timing(const sl_metric_row *row);
+
 /* NAN if it is absent. */
 double sl_result_number(const cJSON *json, const char *dotted_key);
 const char *sl_result_text(const cJSON *json, const char *dotted_key);  /* or "" */

@@ -206,8 +206,8 @@ sl_camera *sl_setup_cameras(const sl_setup *setup, const sl_scene *scene,
         sl_camera_path_pose(&setup->path, info, frame, setup->frames, &cameras[frame]);
     }
     if (!(cameras || SL_NO_MEMORY(error)) ||
-        !sl_scene_peak_demand(scene, setup->settings, cameras, setup->frames, peak_demand_bytes,
-                              error)) {
+        (peak_demand_bytes && !sl_scene_peak_demand(scene, setup->settings, cameras, setup->frames,
+                                                    peak_demand_bytes, error))) {
         free(cameras);
         return NULL;
     }

@@ -41,7 +41,7 @@ void sl_setup_free(sl_setup *setup);
 sl_camera sl_setup_lens(const sl_setup *setup, const sl_scene_info *scene);
 
 /* The camera of each frame of the path, for the caller to free, and the most that one of them
- * wants. NULL on failure. */
+ * wants, unless that pointer is NULL. NULL on failure. */
 sl_camera *sl_setup_cameras(const sl_setup *setup, const sl_scene *scene,
                             uint64_t *peak_demand_bytes, sl_error *error);
 

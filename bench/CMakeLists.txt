@@ -4,3 +4,8 @@ add_executable(splatloom-bench bench.c peers.c vqsort.cc whole_pool.c)
 target_link_libraries(splatloom-bench PRIVATE splatloom sl_base sl_cglm PkgConfig::HWY)
 add_dependencies(splatloom-bench sl_plugins)
 set_source_files_properties(peers.c PROPERTIES COMPILE_OPTIONS -march=native)
+
+add_library(sorting-slowed MODULE slowed.c)
+target_link_libraries(sorting-slowed PRIVATE sl_sorter m)
+set_target_properties(sorting-slowed PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

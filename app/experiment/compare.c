@@ -81,7 +81,7 @@ static void read_pairs(const cell *cells, uint32_t cell_count, const char *key, 
 }
 
 static bool is_timed(const sl_metric_row *row, const terms *facts) {
-    return strstr(row->key, "timings_ms.") || facts->has_wall_clock;
+    return sl_metric_is_timing(row) || facts->has_wall_clock;
 }
 
 /* A plugin may have chance in it that no setting tells of, which only repeats can show. */

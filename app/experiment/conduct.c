@@ -13,15 +13,15 @@ typedef struct conductor {
     const sl_jobs *jobs;
     const char *folder;
     bool replace;
-    cJSON *machine;
+    sl_baton baton;
     bool has_claimed; /* which waits until there is something to keep */
     bool had_folder;
 } conductor;
 
 static bool begin(conductor *self, sl_error *error) {
     self->had_folder = access(self->folder, F_OK) == 0;
-    self->machine = sl_machine_json();
-    return (self->machine || SL_NO_MEMORY(error)) && sl_output_check(self->folder, error) &&
+    self->baton.machine = sl_machine_json();
+    return (self->baton.machine || SL_NO_MEMORY(error)) && sl_output_check(self->folder, error) &&
            (self->replace || sl_store_check(self->folder, self->jobs->plan, error));
 }
 
@@ -46,7 +46,7 @@ static bool run_job(conductor *self, uint32_t number, sl_error *failure, sl_erro
     const sl_jobs *jobs = self->jobs;
     const bool has_log = jobs->experiment->runs[jobs->list[number].run].setup.logs;
     sl_delivery delivery = {0};
-    const bool ok = sl_order_job(jobs, number, self->machine,
+    const bool ok = sl_order_job(jobs, number, &self->baton,
                                  sl_store_path(self->folder, "", "").text, &delivery, error) &&
                     sl_sources_unchanged(&jobs->sources, error) &&
                     (delivery.failure.status != SL_OK ||
@@ -128,7 +128,7 @@ bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_er
     }
     free(failures);
     free(done);
-    cJSON_Delete(self.machine);
+    cJSON_Delete(self.baton.machine);
     return ok;
 }
 
@@ -146,7 +146,7 @@ bool sl_conduct_one(const sl_jobs *jobs, uint32_t number, const char *folder, bo
              ((failure.status == SL_OK && is_done(&self, number, &failure)) ||
               blame(jobs, number, &failure, error));
     }
-    cJSON_Delete(self.machine);
+    cJSON_Delete(self.baton.machine);
     return ok;
 }
 

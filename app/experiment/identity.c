@@ -160,6 +160,7 @@ static bool replace(cJSON *config, const char *key, uint64_t hash, sl_error *err
 bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identity,
                  sl_error *error) {
     static const char *const no_matter[] = {"expect", "repeats", "timeout"};
+    static const char *const no_demand[] = {"eviction", "prefetch", "budget", "link"};
     *identity = (sl_identity){0};
     uint64_t adapters = 0;
     const char *path =
@@ -188,6 +189,10 @@ bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identi
     identity->pictures = sl_hash(sl_hash(identity->splatloom, identity->scene), adapters) +
                          sl_json_hash(sl_json_get(config, "adapter"));
     identity->run = sl_hash(identity->pictures, sl_json_hash(config));
+    for (size_t i = 0; i < sizeof no_demand / sizeof *no_demand; i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(config, no_demand[i]);
+    }
+    identity->demand = sl_hash(identity->pictures, sl_json_hash(config));
     cJSON_Delete(config);
     return ok;
 }

@@ -15,6 +15,7 @@ typedef struct sl_sources {
 typedef struct sl_identity {
     uint64_t scene, camera_path, splatloom; /* the second is 0 for a built-in path */
     uint64_t pictures; /* of what gives the reference pictures, but the views */
+    uint64_t demand;   /* of what gives the peak demand */
     uint64_t run;
 } sl_identity;
 

@@ -3,6 +3,7 @@
 #include "app/child.h"
 #include "app/experiment/seeds.h"
 #include "base/file.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <math.h>
@@ -21,9 +22,9 @@ static bool has_progressed(void *user) {
     watcher *self = user;
     const sl_order *order = self->order;
     char work[sizeof(sl_job_name) + 128];
-    (void)snprintf(work, sizeof work, "job %u (%.30s), %.40s; all %u", self->number,
-                   sl_name_job(self->jobs, self->number).text,
-                   *order->work ? order->work : "opening the scene", self->jobs->count);
+    (void)snprintf(work, sizeof work, "%u jobs, now %.40s in job %u (%s)", self->jobs->count,
+                   *order->work ? order->work : "starting", self->number,
+                   sl_name_job(self->jobs, self->number).text);
     sl_progress(work, (self->number + order->percent / 100.0) / self->jobs->count);
     const uint32_t before = self->beats;
     self->beats = order->beats;
@@ -89,10 +90,11 @@ static char *order_text(const sl_setup *setup, uint32_t repeat, cJSON *machine, 
     return text;
 }
 
-bool sl_order_job(const sl_jobs *jobs, uint32_t number, cJSON *machine, const char *folder,
+bool sl_order_job(const sl_jobs *jobs, uint32_t number, sl_baton *baton, const char *folder,
                   sl_delivery *delivery, sl_error *error) {
     const sl_job job = jobs->list[number];
-    char *text = order_text(&jobs->experiment->runs[job.run].setup, job.repeat, machine, error);
+    char *text =
+        order_text(&jobs->experiment->runs[job.run].setup, job.repeat, baton->machine, error);
     if (!text) {
         return SL_NO_MEMORY(error);
     }
@@ -109,7 +111,11 @@ bool sl_order_job(const sl_jobs *jobs, uint32_t number, cJSON *machine, const ch
                             jobs->identities[job.run], job.repeat == 0, true};
         (void)snprintf(order->folder, sizeof order->folder, "%s", folder);
         memcpy(order->json, text, strlen(text) + 1);
+        const uint64_t key = sl_hash(order->identity.demand, job.repeat);
+        order->peak_demand_bytes = key == baton->demand_key ? baton->peak_demand_bytes : 0;
         ok = carry_out(&(watcher){jobs, number, order}, descriptor, delivery, error);
+        baton->demand_key = key;
+        baton->peak_demand_bytes = delivery->failure.status == SL_OK ? order->peak_demand_bytes : 0;
     }
     if (order != MAP_FAILED) {
         munmap(order, size);

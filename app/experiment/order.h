@@ -13,7 +13,8 @@ typedef struct sl_order {
     int record, log; /* descriptors to write to */
     sl_identity identity;
     bool keeps_detail, may_stop_early;
-    char folder[PATH_MAX]; /* for reference pictures */
+    char folder[PATH_MAX];      /* for reference pictures */
+    uint64_t peak_demand_bytes; /* as in sl_flight */
 
     /* From the job. It may be a wreck, so each text is read only up to its size. */
     atomic_uint beats, percent;
@@ -31,8 +32,15 @@ typedef struct sl_delivery {
     sl_error failure; /* its status is SL_OK if there is none */
 } sl_delivery;
 
+/* What each job hands on to the next. Start it zeroed, but for `machine`. */
+typedef struct sl_baton {
+    cJSON *machine;
+    /* Finding it takes a third of a replay, and compared jobs mostly share it. */
+    uint64_t peak_demand_bytes, demand_key;
+} sl_baton;
+
 /* False only for a failure that is not the job's. */
-bool sl_order_job(const sl_jobs *jobs, uint32_t number, cJSON *machine, const char *folder,
+bool sl_order_job(const sl_jobs *jobs, uint32_t number, sl_baton *baton, const char *folder,
                   sl_delivery *delivery, sl_error *error);
 void sl_delivery_free(sl_delivery *delivery);
 

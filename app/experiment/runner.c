@@ -57,9 +57,11 @@ static uint32_t judged_frame(const run *job, uint32_t index) {
 static bool prepare(run *job, bool *drew_references, sl_error *error) {
     const sl_setup *setup = job->setup;
     job->scene = sl_scene_open(setup->settings, setup->scene, false, error);
-    job->cameras =
-        job->scene ? sl_setup_cameras(setup, job->scene, &job->measures.peak_demand_bytes, error)
-                   : NULL;
+    uint64_t *peak_bytes = &job->flight->peak_demand_bytes;
+    job->cameras = job->scene
+                       ? sl_setup_cameras(setup, job->scene, *peak_bytes ? NULL : peak_bytes, error)
+                       : NULL;
+    job->measures.peak_demand_bytes = *peak_bytes;
     if (!job->cameras) {
         return false;
     }

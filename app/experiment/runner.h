@@ -10,6 +10,7 @@ typedef struct sl_flight {
     sl_references references; /* give its folder and key */
     FILE *log;
     bool keeps_detail;
+    uint64_t peak_demand_bytes; /* give it if it is known, or else 0; then it is set */
 
     /* Drawing the references leaves memory and a driver behind, which would count as this job's. If
      * that was needed and this is set, it stops there with no record, to be run again. */

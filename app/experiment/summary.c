@@ -189,9 +189,10 @@ static void print_table(const cJSON *results, sl_group group, FILE *out) {
     (void)fputs("\n\n", out);
 }
 
-static void print_paragraph(void *out, sl_tone tone, const char *line) {
-    (void)fputc('\n', out);
-    print_line(out, tone, line);
+static void count_line(void *count, sl_tone tone, const char *line) {
+    (void)tone;
+    (void)line;
+    ++*(uint32_t *)count;
 }
 
 void sl_summary_print(const cJSON *results, FILE *out) {
@@ -203,5 +204,8 @@ void sl_summary_print(const cJSON *results, FILE *out) {
         sl_group_verdicts(results, group, lines);
         sl_group_notes(results, group, lines);
     }
-    sl_overall_lines(results, (sl_lines){print_paragraph, out});
+    uint32_t count = 0;
+    sl_overall_lines(results, (sl_lines){count_line, &count});
+    (void)fputs(count > 0 ? "\n" : "", out);
+    sl_overall_lines(results, lines);
 }

@@ -51,56 +51,66 @@ static bool is_worth_saying(const sl_metric_row *row, const cJSON *entry) {
            (sl_result_number(entry, "baseline") != 0 || sl_result_number(entry, "value") != 0);
 }
 
+/* The sentences: one for each tone, and one for figures that are equal. */
+enum { SAME = SL_FAULT, SENTENCE_COUNT };
+
+static void add_figure(char lists[][LIST_BYTES], const sl_metric_row *row,
+                       const cJSON *comparison) {
+    const cJSON *entry = entry_of(row, comparison);
+    const sl_verdict verdict = sl_verdict_of(row, comparison);
+    const bool is_same = *verdict.change == '=';
+    /* The change in a time that has no verdict is mostly noise. */
+    if (!is_worth_saying(row, entry) ||
+        (verdict.tone == SL_PLAIN && (is_same || sl_metric_is_timing(row)))) {
+        return;
+    }
+    char *list = lists[is_same ? SAME : verdict.tone];
+    append(list, "%s%s", *list ? "; " : "", row->label);
+    if (!is_same) {
+        const double better = sl_result_number(entry, "better_cells");
+        const double worse = sl_result_number(entry, "worse_cells");
+        append(list,
+               !*verdict.interval   ? " %s"
+               : better + worse > 0 ? " %s (%s, better in %.0f and worse in %.0f)"
+                                    : " %s (%s)",
+               verdict.change, verdict.interval, better, worse);
+    }
+}
+
 static void say_verdicts(const cJSON *comparison, const char *where, const char *name,
                          const char *baseline, sl_lines lines) {
-    static const char *const links[] = {[SL_BETTER] = "is better than",
-                                        [SL_WORSE] = "is worse than",
-                                        [SL_UNCLEAR] = "shows no clear difference from"};
-    for (sl_tone tone = SL_BETTER; tone <= SL_UNCLEAR; tone++) {
-        char list[LIST_BYTES] = "";
-        for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
-            const cJSON *entry = entry_of(row, comparison);
-            const sl_verdict verdict =
-                sl_verdict_of(row, is_worth_saying(row, entry) ? comparison : NULL);
-            if (verdict.tone != tone) {
-                continue;
-            }
-            append(list, "%s%s %s (%s", *list ? "; " : "", row->label,
-                   *verdict.change == '=' ? "the same" : verdict.change, verdict.interval);
-            const double better = sl_result_number(entry, "better_cells");
-            const double worse = sl_result_number(entry, "worse_cells");
-            append(list, better + worse > 0 ? ", better in %.0f and worse in %.0f)" : ")", better,
-                   worse);
-        }
-        if (*list) {
-            sl_say(lines, tone, "%s%s %s %s: %s.", where, name, links[tone], baseline, list);
+    static const struct {
+        uint32_t list;
+        const char *link;
+    } sentences[] = {{SL_BETTER, "is better than"},
+                     {SL_WORSE, "is worse than"},
+                     {SL_UNCLEAR, "shows no clear difference from"},
+                     {SAME, "is the same as"},
+                     {SL_PLAIN, "has no verdict against"}};
+    char lists[SENTENCE_COUNT][LIST_BYTES] = {""};
+    for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
+        add_figure(lists, row, comparison);
+    }
+    for (uint32_t i = 0; i < SENTENCE_COUNT; i++) {
+        const uint32_t list = sentences[i].list;
+        if (*lists[list]) {
+            sl_say(lines, list == SAME ? SL_UNCLEAR : (sl_tone)list, "%s%s %s %s in: %s.", where,
+                   name, sentences[i].link, baseline, lists[list]);
         }
     }
 }
 
-static const char *why_of(const sl_metric_row *row, const cJSON *comparison) {
-    const cJSON *entry = entry_of(row, comparison);
-    return is_worth_saying(row, entry) ? sl_result_text(entry, "why") : "";
-}
-
 /* One line for each reason that some of `count` comparisons give. */
-static void say_obstacles(const cJSON *first, uint32_t count, sl_lines lines) {
+static void say_obstacles(const cJSON *comparison, uint32_t count, sl_lines lines) {
     char said[LIST_BYTES] = "";
-    const cJSON *comparison = first;
     for (uint32_t i = 0; comparison && i < count; i++, comparison = comparison->next) {
         for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
-            const char *why = why_of(row, comparison);
-            if (strstr(said, why)) {
-                continue;
+            const cJSON *entry = entry_of(row, comparison);
+            const char *why = is_worth_saying(row, entry) ? sl_result_text(entry, "why") : "";
+            if (!strstr(said, why)) {
+                append(said, "%s", why);
+                sl_say(lines, SL_PLAIN, "Some figures have no verdict: %s.", why);
             }
-            char list[LIST_BYTES] = "";
-            for (const sl_metric_row *other = row; other->label; other++) {
-                if (strcmp(why_of(other, comparison), why) == 0) {
-                    append(list, "%s%s", *list ? "; " : "", other->label);
-                }
-            }
-            append(said, "%s", why);
-            sl_say(lines, SL_PLAIN, "No verdict on %s: %s.", list, why);
         }
     }
 }

@@ -1,0 +1,57 @@
+/* A prefetch plugin that goes wrong in the repeat whose seed is `bad_seed`. */
+#include <signal.h>
+#include <splatloom/prefetch.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { FAULT, SEED, BAD_SEED };
+enum { NONE, CRASH, EXIT, HANG, WAIT, INVALID, REBUILD };
+static const char *const faults[] = {"none", "crash",   "exit",    "hang",
+                                     "wait", "invalid", "rebuild", NULL};
+static const sl_param params[] = {
+    {"fault", SL_PARAM_CHOICE, "none", .choices = faults, .help = "What to do wrong."},
+    {"seed", SL_PARAM_INTEGER, "1", 1, 3, .help = "Its range is short, to be passed."},
+    {"bad_seed", SL_PARAM_INTEGER, "1", 1, 3, .help = "When to do it."},
+    {0}};
+
+static void append_pid(const char *path) {
+    FILE *file = fopen(path, "ae");
+    if (file) {
+        (void)fprintf(file, "%d", getpid());
+        (void)fclose(file);
+    }
+}
+
+static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t *tiles,
+                       uint32_t *urgent_count) {
+    const sl_value *values = self;
+    const int64_t fault =
+        values[SEED].integer == values[BAD_SEED].integer ? values[FAULT].integer : NONE;
+    const bool waits = fault == WAIT && access("gate", F_OK) == 0;
+    *urgent_count = 0;
+    if (fault == CRASH) {
+        (void)raise(SIGSEGV);
+    } else if (fault == EXIT) {
+        exit(0);
+    } else if (fault == REBUILD) {
+        append_pid("mishap.so");
+    } else if (waits) {
+        append_pid("waiting");
+    }
+    if (fault == HANG || waits) {
+        for (;;) {
+            pause();
+        }
+    }
+    tiles[0] = request->tile_count;
+    return fault == INVALID;
+}
+
+static const sl_prefetch vtable = {choose};
+
+const sl_plugin sl_plugin_descriptor = {
+    SL_PLUGIN(SL_PREFETCH, vtable),
+    .name = "mishap",
+    .summary = "Ends its process, for tests.",
+    .params = params,
+};
