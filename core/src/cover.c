@@ -13,7 +13,10 @@
 static bool cover(sl_residency *residency, uint32_t id);
 
 static bool is_visible(const sl_residency *residency, uint32_t id) {
-    return sl_view_sees(residency->view, &residency->scene->info.tiles[id].bounds);
+    /* Selection has tested most of them. */
+    return (sl_is_wanted(residency, id) && !residency->scene->is_base[id]) ||
+           sl_is_refined(residency->demand, id) ||
+           sl_view_sees(residency->view, &residency->scene->info.tiles[id].bounds);
 }
 
 static bool cover_children(sl_residency *residency, uint32_t id) {

@@ -3,8 +3,6 @@
 
 #include "instance.h"
 
-#include <stdlib.h>
-
 bool sl_evict_begin(const sl_scene *scene, const sl_instance *eviction, sl_error *error) {
     const sl_eviction *policy = eviction->plugin->vtable;
     const sl_eviction_scene told = {scene->info.tiles, scene->parents, scene->info.tile_count,
@@ -30,15 +28,23 @@ void sl_evict_notify(sl_residency *residency) {
     residency->observed_count = residency->event_count;
 }
 
-void sl_evict_introduce(const sl_residency *residency) {
+void sl_evict_tell(sl_residency *residency, const sl_event *event) {
     const sl_eviction *policy = residency->eviction->plugin->vtable;
+    sl_evict_notify(residency);
+    if (policy->observe) {
+        policy->observe(residency->eviction->self, event, 1);
+    }
+}
+
+void sl_evict_introduce(sl_residency *residency) {
     const sl_tile_list *const lists[] = {&residency->wanted, &residency->resident};
-    for (uint32_t which = 0; policy->observe && which < 2; which++) {
+    residency->observed_count = residency->event_count;
+    for (uint32_t which = 0; which < 2; which++) {
         for (uint32_t i = 0; i < lists[which]->count; i++) {
             const sl_event event =
                 sl_event_make(residency, which ? SL_EVENT_ADMITTED : SL_EVENT_WANTED,
                               lists[which]->ids[i], residency->view->epoch, NULL);
-            policy->observe(residency->eviction->self, &event, 1);
+            sl_evict_tell(residency, &event);
         }
     }
 }
@@ -119,11 +125,20 @@ void sl_evict_off_screen(sl_residency *residency) {
     }
 }
 
-static int compare_ranks(const void *first, const void *second) {
-    const sl_ranked *a = first;
-    const sl_ranked *b = second;
-    return a->score != b->score ? (a->score < b->score) - (a->score > b->score)
-                                : (a->tile > b->tile) - (a->tile < b->tile);
+static bool goes_first(sl_ranked a, sl_ranked b) {
+    return a.score != b.score ? a.score > b.score : a.tile < b.tile;
+}
+
+/* Puts `item` in its place at or below `at`, in a heap with the first to go on top. */
+static void sift(sl_ranked *heap, uint32_t count, uint32_t at, sl_ranked item) {
+    for (uint32_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && goes_first(heap[child + 1], heap[child]);
+        if (!goes_first(heap[child], item)) {
+            break;
+        }
+        heap[at] = heap[child];
+    }
+    heap[at] = item;
 }
 
 static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *request) {
@@ -137,17 +152,20 @@ static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *r
         return named < count ? named : count;
     }
     policy->score(residency->eviction->self, request, residency->scores);
-    for (uint32_t i = 0; i < count; i++) {
+    sl_ranked *heap = residency->ranked;
+    for (uint32_t i = count; i-- > 0;) {
         const bool is_nan = isnan(residency->scores[i]);
         residency->counters->invalid_victims += is_nan;
-        residency->ranked[i] =
-            (sl_ranked){is_nan ? 0 : residency->scores[i], request->candidates[i].tile};
+        sift(heap, count, i,
+             (sl_ranked){is_nan ? 0 : residency->scores[i], request->candidates[i].tile});
     }
-    qsort(residency->ranked, count, sizeof *residency->ranked, compare_ranks);
-    for (uint32_t i = 0; i < count; i++) {
-        residency->victims[i] = residency->ranked[i].tile;
+    uint32_t named = 0;
+    for (uint64_t bytes = 0; bytes < request->needed_bytes;) {
+        bytes += sl_scene_tile_bytes(residency->scene, heap->tile);
+        residency->victims[named++] = heap->tile;
+        sift(heap, count - named, 0, heap[count - named]);
     }
-    return count;
+    return named;
 }
 
 static bool is_candidate(const sl_residency *residency, uint32_t tile, sl_hold hold) {
@@ -162,7 +180,8 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, sl_h
                                    .tile_count = scene->info.tile_count,
                                    .candidates = residency->candidates,
                                    .frame = residency->frame,
-                                   .budget_bytes = residency->budget_bytes};
+                                   .budget_bytes = residency->budget_bytes,
+                                   .detail_px = residency->demand->detail_px};
     for (uint32_t i = 0; i < residency->resident.count; i++) {
         const uint32_t tile = residency->resident.ids[i];
         if (is_candidate(residency, tile, hold)) {

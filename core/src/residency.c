@@ -103,10 +103,14 @@ void sl_residency_event(sl_residency *residency, sl_event_type type, uint32_t ti
                         const char *reason) {
     sl_event *events = sl_memory_grow(residency->memory, residency->events,
                                       residency->event_count + 1, sizeof *events);
-    residency->out_of_memory |= !events;
+    const sl_event event = sl_event_make(residency, type, tile, epoch, reason);
     if (events) {
         residency->events = events;
-        events[residency->event_count++] = sl_event_make(residency, type, tile, epoch, reason);
+        events[residency->event_count++] = event;
+    } else {
+        /* The report must do without it, but a policy that keeps queues cannot. */
+        residency->out_of_memory = true;
+        sl_evict_tell(residency, &event);
     }
 }
 

@@ -158,10 +158,11 @@ sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile);
 void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest);
 void sl_evict_off_screen(sl_residency *residency);
 bool sl_evict_begin(const sl_scene *scene, const sl_instance *eviction, sl_error *error);
-void sl_evict_watch(sl_residency *residency);           /* shows the policy a new frame's view */
-void sl_evict_notify(sl_residency *residency);          /* passes the latest events to the policy */
-void sl_evict_introduce(const sl_residency *residency); /* tells a new policy how things stand */
-void sl_evict_reclaim(sl_residency *residency); /* frees the releasing pages that nothing reads */
+void sl_evict_watch(sl_residency *residency);  /* shows the policy a new frame's view */
+void sl_evict_notify(sl_residency *residency); /* passes the latest events to the policy */
+void sl_evict_tell(sl_residency *residency, const sl_event *event); /* those, and one more */
+void sl_evict_introduce(sl_residency *residency); /* tells a new policy how things stand */
+void sl_evict_reclaim(sl_residency *residency);   /* frees the releasing pages that nothing reads */
 
 /* ---- For all of them ---- */
 

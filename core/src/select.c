@@ -4,8 +4,6 @@
 
 #include "base/compare.h"
 
-#include <stdlib.h>
-
 /* A refined tile's error counts this much more, so that a camera on a boundary does not flicker. */
 #define HYSTERESIS 1.25F
 
@@ -109,22 +107,6 @@ static float excess_px(const selection *self, uint32_t id) {
     return sl_is_too_coarse(error_px, self->limits.detail_px) ? error_px : -1;
 }
 
-/* What `detail` would take from a visible tile down, whatever the limits. */
-static uint64_t asked_bytes(const selection *self, uint32_t id) {
-    const sl_tile *tile = &self->scene->info.tiles[id];
-    if (tile->splat_count > 0 && excess_px(self, id) < 0) {
-        return sl_scene_tile_bytes(self->scene, id);
-    }
-    uint64_t bytes = 0;
-    for (uint32_t child = tile->first_child; child < tile->first_child + tile->child_count;
-         child++) {
-        if (sl_view_sees(self->view, &self->scene->info.tiles[child].bounds)) {
-            bytes += asked_bytes(self, child);
-        }
-    }
-    return bytes;
-}
-
 static void keep(selection *self, uint32_t id) {
     const float distance = sl_view_distance(self->view, &self->scene->info.tiles[id].bounds);
     self->demand->keys[self->cut_count++] = sl_key_of(distance, id);
@@ -136,10 +118,26 @@ static void keep_in_cut(selection *self, uint32_t id) {
     }
 }
 
-/* Sorts the kept tiles, nearest first, and appends them to the demand. */
+/* One pass of a radix sort, by the eight bits from `shift` up. */
+static void deal(const uint64_t *from, uint32_t count, uint32_t shift, uint64_t *to) {
+    uint32_t starts[257] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        starts[(from[i] >> shift & 255) + 1]++;
+    }
+    for (uint32_t digit = 1; digit < 256; digit++) {
+        starts[digit] += starts[digit - 1];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        to[starts[from[i] >> shift & 255]++] = from[i];
+    }
+}
+
+/* Appends the kept tiles to the demand, nearest first as far as a distance's exponent and next
+ * eight bits tell. The heap must be empty. */
 static void append_kept(selection *self) {
     sl_demand *demand = self->demand;
-    qsort(demand->keys, self->cut_count, sizeof *demand->keys, sl_compare_u64);
+    deal(demand->keys, self->cut_count, 47, demand->heap);
+    deal(demand->heap, self->cut_count, 55, demand->keys);
     for (uint32_t i = 0; i < self->cut_count; i++) {
         demand->tiles[demand->count++] = (uint32_t)demand->keys[i];
     }
@@ -148,6 +146,38 @@ static void append_kept(selection *self) {
 
 static uint64_t own_bytes(const selection *self, uint32_t id) {
     return self->scene->is_base[id] ? 0 : sl_scene_tile_bytes(self->scene, id);
+}
+
+/* Whether no part of the bounds lies outside the view: their corners change places. */
+static bool is_within(const sl_view *view, const sl_bounds *bounds) {
+    sl_bounds inverted = {0};
+    memcpy(inverted.min, bounds->max, sizeof inverted.min);
+    memcpy(inverted.max, bounds->min, sizeof inverted.max);
+    return sl_view_sees(view, &inverted);
+}
+
+/* Adds up what `detail` takes from a visible tile down, whatever the limits. With `takes`, it also
+ * keeps those tiles, and lists the ones that they replace in the heap. */
+static void ask(selection *self, uint32_t id, bool within, bool takes, finding *asked) {
+    const sl_tile *tile = &self->scene->info.tiles[id];
+    if (tile->splat_count > 0 && excess_px(self, id) < 0) {
+        asked->bytes += own_bytes(self, id);
+        asked->splats += tile->splat_count;
+        if (takes) {
+            keep_in_cut(self, id);
+        }
+        return;
+    }
+    if (takes && tile->splat_count > 0) {
+        self->demand->heap[self->heap_count++] = id;
+    }
+    within = within || is_within(self->view, &tile->bounds);
+    for (uint32_t child = tile->first_child; child < tile->first_child + tile->child_count;
+         child++) {
+        if (within || sl_view_sees(self->view, &self->scene->info.tiles[child].bounds)) {
+            ask(self, child, within, takes, asked);
+        }
+    }
 }
 
 static finding children_of(const selection *self, uint32_t id, uint32_t first) {
@@ -191,6 +221,23 @@ static bool exceeds(const selection *self, uint64_t bytes, uint64_t splats, doub
            (double)splats > share * (double)self->limits.splats;
 }
 
+/* Where all that is asked for fits, the order of refining does not matter. */
+static bool take_all(selection *self, finding top) {
+    sl_demand *demand = self->demand;
+    finding asked = {.bytes = self->scene->base_bytes};
+    for (uint32_t i = 0; i < top.end; i++) {
+        ask(self, demand->tiles[i], false, true, &asked);
+    }
+    const bool fits = !exceeds(self, asked.bytes, asked.splats, 1);
+    for (uint32_t i = 0; fits && i < self->heap_count; i++) {
+        demand->refined_pass[demand->heap[i]] = demand->pass;
+    }
+    demand->bytes = asked.bytes;
+    self->heap_count = 0;
+    self->cut_count = fits ? self->cut_count : 0;
+    return fits;
+}
+
 static void refine(selection *self, finding top) {
     const sl_scene *scene = self->scene;
     sl_demand *demand = self->demand;
@@ -209,11 +256,22 @@ static void refine(selection *self, finding top) {
                 continue;
             }
             is_full = !exceeds(self, children.bytes, children.splats, LARGE_STEP);
+            demand->detail_px = is_full ? excess_px(self, id) : demand->detail_px;
         }
-        const uint64_t asked = asked_bytes(self, id);
+        finding asked = {0};
+        ask(self, id, false, false, &asked);
         demand->state = SL_BUDGET_DEGRADED;
-        demand->left_out_bytes += asked > own_bytes(self, id) ? asked - own_bytes(self, id) : 0;
+        demand->left_out_bytes +=
+            asked.bytes > own_bytes(self, id) ? asked.bytes - own_bytes(self, id) : 0;
         keep_in_cut(self, id);
+    }
+}
+
+static void take_levels(selection *self, finding top) {
+    const sl_scene *scene = self->scene;
+    sl_demand *demand = self->demand;
+    if (self->was_short || !take_all(self, top)) {
+        refine(self, top);
     }
     /* The coarsest level goes in front of the rest. */
     demand->count = scene->base_count;
@@ -265,12 +323,13 @@ void sl_select(const sl_scene *scene, const sl_view *view, sl_limits limits,
     demand->count = 0;
     demand->bytes = demand->left_out_bytes = 0;
     demand->state = SL_BUDGET_STABLE;
+    demand->detail_px = limits.detail_px;
     demand->covers_view = true;
     finding top = {0};
     find_visible(&self, 0, 1, &top);
     if (scene->has_levels && scene->base_bytes <= limits.budget_bytes &&
         top.splats <= limits.splats) {
-        refine(&self, top);
+        take_levels(&self, top);
     } else {
         take_nearest(&self, top);
     }

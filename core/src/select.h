@@ -15,6 +15,7 @@ typedef struct sl_demand {
     uint32_t *tiles; /* in the order of loading: the coarsest level, and then nearest first */
     uint32_t count;
     uint64_t bytes, left_out_bytes;
+    double detail_px; /* that it reaches */
     sl_budget_state state;
     sl_limits least;  /* if unsatisfiable, what would do */
     bool covers_view; /* false if visible tiles were left out, and not just made coarser */
@@ -30,13 +31,6 @@ void sl_demand_free(sl_demand *demand, sl_memory *memory); /* and zeroes it */
 
 static inline bool sl_is_refined(const sl_demand *demand, uint32_t tile) {
     return demand->refined_pass[tile] == demand->pass;
-}
-
-/* False for bounds that only the reach of their splats brings into view. */
-static inline bool sl_view_sees_centres(const sl_view *view, const sl_bounds *bounds) {
-    sl_bounds centres = *bounds;
-    centres.radius = 0;
-    return sl_view_sees(view, &centres);
 }
 
 /* Of a tile that has children. */

@@ -176,7 +176,6 @@ bool sl_session_set_plugin(sl_session *session, sl_kind kind, const sl_settings 
     session->chosen[kind] = settings;
     if (kind == SL_EVICTION) {
         residency->eviction = fresh;
-        residency->observed_count = residency->event_count;
         sl_evict_introduce(residency);
     } else if (kind != SL_PREFETCH) {
         sl_pipeline_flush(&session->pipeline, "plugin");

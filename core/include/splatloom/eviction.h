@@ -24,6 +24,8 @@ typedef struct sl_eviction_request {
     uint64_t needed_bytes;    /* never more than the candidates hold */
     uint64_t frame;
     uint64_t budget_bytes;
+    double detail_px; /* the sl_error_px that this frame's demand stops at: `detail`, or more if the
+                         budget is short */
 } sl_eviction_request;
 
 /* What it points to lives as long as the instance. */

@@ -74,6 +74,13 @@ static inline bool sl_view_sees(const sl_view *view, const sl_bounds *bounds) {
     return true;
 }
 
+/* False for bounds that only the reach of their splats brings into view. */
+static inline bool sl_view_sees_centres(const sl_view *view, const sl_bounds *bounds) {
+    sl_bounds centres = *bounds;
+    centres.radius = 0;
+    return sl_view_sees(view, &centres);
+}
+
 /* The point at this depth whose place in the picture, from -1 to 1 rightward and upward, is x, y.
  */
 static inline void sl_view_point(const sl_view *view, double x, double y, double depth,
