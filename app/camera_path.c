@@ -1,20 +1,21 @@
 #include "app/camera_path.h"
 
+#include "base/hash.h"
 #include "base/suggest.h"
 #include "base/vec3d.h"
 
 #include <stdlib.h>
 
-enum { WALK, TURN, SWEEP, ORBIT, TOUR };
-static const char *const names[] = {"walk", "turn", "sweep", "orbit", "tour", NULL};
+enum { WALK, TURN, SWEEP, ORBIT, TOUR, WANDER };
+static const char *const names[] = {"walk", "turn", "sweep", "orbit", "tour", "wander", NULL};
 
-enum { SUDDEN_TURNS = 60 };
+enum { SUDDEN_TURNS = 60, WANDER_LEGS = 16 };
 
 /* The scene's focus as someone standing in it has it. */
 typedef struct stage {
     double centre[3];
     double along[3], across[3], up[3]; /* `along` is the longer way over the floor */
-    double half_length, half_height, radius;
+    double half_length, half_width, half_height, radius;
 } stage;
 
 static stage make_stage(const sl_scene_info *scene, const double up[3]) {
@@ -35,6 +36,9 @@ static stage make_stage(const sl_scene_info *scene, const double up[3]) {
     sl_normalize(floor.along);
     sl_cross(floor.up, floor.along, floor.across);
     floor.half_length = level[longest];
+    for (uint32_t i = 0; i < 3; i++) {
+        floor.half_width += half[i] * fabs(floor.across[i]);
+    }
     floor.radius = sqrt(sl_dot(half, half));
     return floor;
 }
@@ -76,6 +80,43 @@ static void tour(const stage *floor, double progress, sl_camera *camera) {
           stops[leg].yaw + part * (stops[leg + 1].yaw - stops[leg].yaw), camera);
 }
 
+typedef struct footing {
+    double place, side, yaw; /* as for stand; `side` has the unit of `place` */
+} footing;
+
+/* Where a leg leads after `part` of its time. It is a walk, a glance, a turn or a cut, by chance;
+ * a walk that would leave the stage becomes a turn to its middle. */
+static footing wander_on(const stage *floor, footing from, uint64_t luck, double part) {
+    const double kind = sl_random(luck, 0);
+    const double angle = (sl_random(luck, 1) < 0.5 ? -1 : 1) * (0.15 + 0.85 * sl_random(luck, 2));
+    const double eased = part * part * (3 - 2 * part);
+    if (kind < 0.6) {
+        const double length = 0.1 + 0.25 * sl_random(luck, 3);
+        const double heading = M_PI * (from.yaw + angle / 12);
+        const double step[2] = {length * cos(heading), length * sin(heading)};
+        if (fabs(from.place + step[0]) <= 1 &&
+            fabs(from.side + step[1]) * floor->half_length <= floor->half_width) {
+            return (footing){from.place + part * step[0], from.side + part * step[1],
+                             from.yaw + part * angle / 6};
+        }
+        from.yaw += eased * remainder(atan2(-from.side, -from.place) / M_PI - from.yaw, 2);
+    } else {
+        from.yaw += angle * (kind < 0.78 ? 0.6 * sin(M_PI * eased) : kind < 0.93 ? eased : 1);
+    }
+    return from;
+}
+
+static void wander(const stage *floor, uint64_t seed, double progress, sl_camera *camera) {
+    const uint64_t start = sl_hash(seed, WANDER_LEGS);
+    footing at = {1.6 * sl_random(start, 0) - 0.8, 0, 2 * sl_random(start, 1)};
+    for (uint32_t leg = 0; leg < progress * WANDER_LEGS; leg++) {
+        at = wander_on(floor, at, sl_hash(seed, leg), fmin(progress * WANDER_LEGS - leg, 1));
+    }
+    stage aside = *floor;
+    sl_add_scaled(floor->centre, 0.85 * at.side * floor->half_length, floor->across, aside.centre);
+    stand(&aside, at.place, at.yaw, camera);
+}
+
 void sl_camera_path_pose(const sl_camera_path *path, const sl_scene_info *scene, uint32_t frame,
                          uint32_t frames, sl_camera *camera) {
     const double progress = frames > 1 ? (double)frame / (frames - 1) : 0;
@@ -102,6 +143,9 @@ void sl_camera_path_pose(const sl_camera_path *path, const sl_scene_info *scene,
         sl_add_scaled(direction, cos(2 * M_PI * progress), floor.along, direction);
         sl_add_scaled(direction, sin(2 * M_PI * progress), floor.across, direction);
         look_in(&floor, direction, camera);
+        break;
+    case WANDER:
+        wander(&floor, path->seed, progress, camera);
         break;
     default:
         tour(&floor, progress, camera);

@@ -6,7 +6,7 @@
 
 cJSON *sl_default_plugins(void) {
     return cJSON_Parse(
-        "{\"eviction\": \"lru\", \"prefetch\": \"motion\", \"culling\": \"cpu-simd\","
+        "{\"eviction\": \"view-aware\", \"prefetch\": \"motion\", \"culling\": \"cpu-simd\","
         " \"sorting\": \"radix\", \"raster\": \"auto\"}");
 }
 

@@ -39,9 +39,12 @@ sl_plugin(eviction lru)
 sl_plugin(eviction random)
 sl_plugin(eviction sieve)
 sl_plugin(eviction distance-weighted)
+sl_plugin(eviction view-aware sl_cglm)
+target_sources(eviction-view-aware PRIVATE eviction/attention.c)
 
 sl_plugin(prefetch none)
 sl_plugin(prefetch motion sl_cglm)
+target_sources(prefetch-motion PRIVATE prefetch/naming.c)
 
 sl_plugin(culling none)
 sl_plugin(culling gpu-compute sl_gpu)

@@ -21,8 +21,9 @@ static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t 
         ahead.eye[axis] += frames * (ahead.eye[axis] - before->eye[axis]);
         ahead.target[axis] += frames * (ahead.target[axis] - before->target[axis]);
     }
+    sl_view view;
     const uint32_t *wanted;
-    const uint32_t count = request->demand(request, &ahead, &wanted);
+    const uint32_t count = request->demand(request, &ahead, &view, &wanted);
     memcpy(tiles, wanted, count * sizeof *tiles);
     return count;
 }

@@ -216,8 +216,8 @@ TEST(a_list_is_reused_only_while_it_covers_most_of_the_view_and_the_wait_is_shor
 TEST(early_steps_are_no_frames_and_hide_no_motion) {
     sl_counters counters[2];
     for (uint32_t early = 0; early < 2; early++) {
-        test_session own = test_session_open(
-            MUSEUM, "'link.latency': 100, 'prefetch.surround': false, 'detail': 0");
+        test_session own =
+            test_session_open(MUSEUM, "'link.latency': 100, 'prefetch.surround': 0, 'detail': 0");
         for (uint32_t i = 0; i < 60; i++) {
             own.frame.camera =
                 test_camera((double[]){0, 1.6, 0}, (double[]){cos(i / 20.0), 1.6, sin(i / 20.0)});

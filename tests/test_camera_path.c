@@ -8,8 +8,8 @@ enum { FRAMES = 600 };
 static const sl_scene_info scene = {
     .max = {1e7, 1e7, 1e7}, .focus_min = {10, -50, 0}, .focus_max = {30, 50, 4}};
 
-static const sl_camera *fly(const char *name, uint32_t frames) {
-    sl_camera_path path = {0};
+static const sl_camera *fly_seeded(const char *name, uint32_t frames, uint64_t seed) {
+    sl_camera_path path = {.seed = seed};
     CHECK_OK(sl_camera_path_open(&path, name, &test_error));
     sl_camera *cameras = test_alloc(frames, sizeof *cameras);
     for (uint32_t i = 0; i < frames; i++) {
@@ -18,6 +18,10 @@ static const sl_camera *fly(const char *name, uint32_t frames) {
     }
     sl_camera_path_free(&path);
     return cameras;
+}
+
+static const sl_camera *fly(const char *name, uint32_t frames) {
+    return fly_seeded(name, frames, 1);
 }
 
 static double turn_deg(const sl_camera *a, const sl_camera *b) {
@@ -75,6 +79,24 @@ TEST(tour_stays_inside_and_has_sudden_turns) {
     }
     assert_int_equal(count_about_turns(cameras, FRAMES), 2);
     assert_true(isfinite(fly("tour", 1)->eye[0]));
+}
+
+TEST(wander_stays_inside_and_goes_another_way_with_each_seed) {
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        const sl_camera *cameras = fly_seeded("wander", FRAMES, seed);
+        double walked = 0;
+        for (uint32_t i = 3; i < 3 * FRAMES; i++) {
+            const double coordinate = cameras[i / 3].eye[i % 3];
+            const double step = fabs(coordinate - cameras[i / 3 - 1].eye[i % 3]);
+            assert_true(coordinate > scene.focus_min[i % 3] && coordinate < scene.focus_max[i % 3]);
+            assert_true(step < 0.5);
+            walked += step;
+        }
+        assert_true(walked > 10);
+        const sl_camera *last = &cameras[FRAMES - 1];
+        assert_memory_equal(last, &fly_seeded("wander", 2, seed)[1], sizeof *last);
+        assert_true(last->eye[1] != fly_seeded("wander", 2, seed + 1)[1].eye[1]);
+    }
 }
 
 TEST(keyframes_are_joined_by_straight_lines_and_equal_times_cut) {
@@ -156,6 +178,7 @@ TEST(bad_keyframes_are_named) {
 RUN_TESTS(cmocka_unit_test(walk_advances_steadily_along_the_longer_side),
           cmocka_unit_test(turn_turns_sixty_times),
           cmocka_unit_test(sweep_stays_in_place_and_orbit_goes_round),
+          cmocka_unit_test(wander_stays_inside_and_goes_another_way_with_each_seed),
           cmocka_unit_test(tour_stays_inside_and_has_sudden_turns),
           cmocka_unit_test(keyframes_are_joined_by_straight_lines_and_equal_times_cut),
           cmocka_unit_test(other_programs_give_poses_with_their_roll_and_lens),

@@ -240,10 +240,13 @@ TEST(twenty_sessions_leave_nothing_behind) {
         test_session own = {sl_scene_open(settings, MUSEUM, false, &test_error)};
         own.session = own.scene ? sl_session_create(own.scene, settings, 0, &test_error) : NULL;
         CHECK_OK(own.session);
-        own.frame.camera = looking(0, 0);
-        do {
-            test_session_step(&own, 0.01);
-        } while (own.report.loading_tiles > 0 || !own.report.is_final);
+        /* Both views are loaded, so that the last list is longer than a batch. */
+        for (uint32_t turn = 0; turn < 2; turn++) {
+            own.frame.camera = looking(0, turn ? 0 : 3);
+            do {
+                test_session_step(&own, 0.01);
+            } while (own.report.loading_tiles > 0 || !own.report.is_final);
+        }
         own.frame.camera = looking(0, 3);
         test_session_step(&own, 0.01);
         assert_true(!own.report.is_final && test_gl_objects().count > 0);

@@ -123,8 +123,9 @@ static uint32_t frames_until_sharp(test_session *self, double x, double yaw) {
     return frames;
 }
 
-TEST(a_still_camera_sharpens_step_by_step) {
-    test_session self = test_session_open(MUSEUM, SLOW ", 'link.parallel': 2");
+static sl_counters sharpen(const char *prefetch) {
+    test_session self = test_session_open(
+        MUSEUM, test_text("%s, 'link.parallel': 2, 'prefetch': '%s'", SLOW, prefetch));
     uint32_t steps = 0;
     for (uint32_t last = 0; self.report.frame == 0 || self.report.missing_bytes > 0;
          last = self.report.splats) {
@@ -135,7 +136,12 @@ TEST(a_still_camera_sharpens_step_by_step) {
     assert_true(steps >= 4);
     assert_int_equal(self.report.splats,
                      splats_with("'detail': 0, 'budget': '60%'", SL_BUDGET_DEGRADED));
-    assert_true(land(&self).bridged > 0);
+    return land(&self);
+}
+
+TEST(a_still_camera_sharpens_step_by_step) {
+    assert_true(sharpen("none").bridged > 0);
+    assert_true(sharpen("motion").prefetched > 0);
 }
 
 TEST(a_camera_that_never_stops_still_gets_tiles) {
@@ -186,7 +192,7 @@ TEST(the_surround_keeps_a_turn_from_falling_back_to_the_root) {
         test_session self = test_session_open(
             MUSEUM, test_text("'detail': 0, 'link.latency': 100, 'prefetch': {'plugin': 'motion',"
                               "'horizon_ms': 1, 'surround': %s}",
-                              on ? "true" : "false"));
+                              on ? "0.03" : "0"));
         frames_until_sharp(&self, 0, M_PI / 2);
         for (uint32_t i = 0; i < 200; i++) {
             look(&self, 0, M_PI / 2 + (i < 30 ? 0 : 0.02 * (i - 30)));

@@ -146,18 +146,19 @@ static sl_counters simulate(uint32_t seed) {
                          .working_share = 0.5 + 0.125 * (seed % 5)},
                         .camera = test_camera((double[]){50, 3, 50}, (double[]){0, 0, 0})};
     model *own = &self.model;
+    const char *const policies[] = {"view-aware", "lru",  "arc",   "distance-weighted",
+                                    "sieve",      "fifo", "random"};
     const char *const prefetches[] = {"motion", "none", "motion", "rogue"};
-    self.settings =
-        test_settings("'clock': '%s', 'working_share': %g, 'detail': %d, 'revisit_ms': %u, "
-                      "'eviction': '%s', 'prefetch': '%s',"
-                      "'culling': {'plugin': 'puppet', 'address': '%p'}, 'sorting': 'qsort', "
-                      "'budget': 1, 'link': {'parallel': %u%s}",
-                      own->wall_clock ? "wall" : "virtual", own->working_share, DETAIL_PX,
-                      seed % 7 * 40, seed / 4 % 2 ? "lru" : "distance-weighted",
-                      prefetches[seed % 4], (void *)own, 1 + seed % 11,
-                      seed % 2 ? ", 'latency': 20, 'jitter': 30, 'bandwidth': 2e5, 'reorder': 0.2, "
-                                 "'failure_rate': 0.05"
-                               : "");
+    self.settings = test_settings(
+        "'clock': '%s', 'working_share': %g, 'detail': %d, 'revisit_ms': %u, "
+        "'eviction': '%s', 'prefetch': '%s',"
+        "'culling': {'plugin': 'puppet', 'address': '%p'}, 'sorting': 'qsort', "
+        "'budget': 1, 'link': {'parallel': %u%s}",
+        own->wall_clock ? "wall" : "virtual", own->working_share, DETAIL_PX, seed % 7 * 40,
+        policies[seed / 4 % COUNT(policies)], prefetches[seed % 4], (void *)own, 1 + seed % 11,
+        seed % 2 ? ", 'latency': 20, 'jitter': 30, 'bandwidth': 2e5, 'reorder': 0.2, "
+                   "'failure_rate': 0.05"
+                 : "");
     model_new_scene(own);
     own->puppet.info.tiles = memcpy(self.spare_tiles[0], own->tiles, sizeof own->tiles);
     self.scene = open_scene(&self);

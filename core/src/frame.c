@@ -59,15 +59,14 @@ typedef struct forecast {
 } forecast;
 
 static uint32_t forecast_demand(const sl_prefetch_request *request, const sl_camera *camera,
-                                const uint32_t **tiles) {
+                                sl_view *view, const uint32_t **tiles) {
     sl_session *session = ((const forecast *)request)->session;
-    sl_view view;
     sl_error ignored;
     *tiles = session->forecast.tiles;
-    if (!sl_view_make(camera, session->scene->info.origin, &view, &ignored)) {
+    if (!sl_view_make(camera, session->scene->info.origin, view, &ignored)) {
         return 0;
     }
-    sl_select(session->scene, &view, sl_session_limits(session), &session->demand,
+    sl_select(session->scene, view, sl_session_limits(session), &session->demand,
               &session->forecast);
     return session->forecast.count;
 }
@@ -92,8 +91,9 @@ static void prefetch_tiles(sl_session *session) {
     const forecast ahead = {{session->views, session->view_count, scene->info.tiles,
                              scene->info.tile_count, scene->parents, session->demand.tiles,
                              session->demand.count, residency->in_use.ids, residency->in_use.count,
-                             scene->page_bytes, sl_plan_spare_bytes(residency, false),
-                             forecast_demand},
+                             residency->resident.ids, residency->resident.count,
+                             session->demand.detail_px, scene->page_bytes,
+                             sl_plan_spare_bytes(residency, false), forecast_demand},
                             session};
     uint32_t urgent_count = 0;
     const uint32_t count = residency->paused

@@ -27,7 +27,7 @@ static const sl_param params[PARAM_COUNT + 1] = {
     [MAX_SPLATS] = {"max_splats", SL_PARAM_INTEGER, "unlimited", 1, INFINITY,
                     .help = "The most splats that one view may want."},
     [REVISIT_MS] =
-        {"revisit_ms", SL_PARAM_MS, "250", 0, 3.6e6,
+        {"revisit_ms", SL_PARAM_MS, "0", 0, 3.6e6,
          .help = "For this long, a tile that has left the view is evicted only after the others."},
     [CLOCK] =
         {"clock", SL_PARAM_CHOICE, "virtual", .choices = clocks,

@@ -1,7 +1,8 @@
-/* Keeps a coarse surround of the view, so that a turn shows at once what is there, and then carries
- * the camera's latest motion forward and asks what would be wanted along the way. */
+/* Keeps a coarse copy of the whole scene, so that a sudden turn shows at once what is there. It
+ * then carries the camera's latest motion forward, and asks what would be wanted along the way. */
+#include "naming.h"
+
 #include <cglm/cglm.h>
-#include <splatloom/prefetch.h>
 
 /* A turn this large between two frames is a cut, which says nothing of what comes next. */
 #define CUT_RAD 0.8F
@@ -9,36 +10,29 @@
 /* The most that one forecast turns past the one before, so that their views overlap. */
 #define STEP_RAD 0.6F
 
+/* Each forecast counts this much of the one before. */
+#define LATER_WEIGHT 0.7F
+
 enum { HORIZON_MS, STEPS, SURROUND };
 static const sl_param params[] = {
-    [HORIZON_MS] = {"horizon_ms", SL_PARAM_MS, "300", 1, 10000,
-                    .help = "How far ahead to look. A few times the link's latency suits."},
-    [STEPS] = {"steps", SL_PARAM_INTEGER, "2", 1, 16,
+    [HORIZON_MS] = {"horizon_ms", SL_PARAM_MS, "600", 1, 10000,
+                    .help = "How far ahead to look. Well beyond the link's latency suits."},
+    [STEPS] = {"steps", SL_PARAM_INTEGER, "3", 1, 16,
                .help = "How many evenly spaced moments up to the horizon are looked at."},
-    [SURROUND] = {"surround", SL_PARAM_BOOL, "true",
-                  .help =
-                      "First keep the coarsest tiles that complete the scene outside the view."},
+    [SURROUND] = {"surround", SL_PARAM_NUMBER, "0.03", 0, 1,
+                  .help = "The size of a coarse copy of the whole scene that is kept for sudden "
+                          "turns, as a share of the largest demand so far. 0 also leaves out the "
+                          "tiles around the edge of the view."},
     {0},
 };
 
 typedef struct prefetcher {
     const sl_host *host;
     const sl_value *values;
-    sl_scratch marks; /* a mark for each tile */
-    uint32_t call;
+    sl_scratch scratch; /* a key and a mark for each tile */
+    uint64_t call;
+    uint64_t peak_wanted_bytes;
 } prefetcher;
-
-/* The last calls in which a tile was in view or above one that was, and in which it was named. */
-typedef struct mark {
-    uint32_t in_view, named;
-} mark;
-
-typedef struct naming {
-    const sl_prefetch_request *request;
-    mark *marks;
-    uint32_t call;
-    uint32_t *tiles, count;
-} naming;
 
 typedef struct motion {
     double velocity[3]; /* a second */
@@ -75,71 +69,59 @@ static sl_camera camera_ahead(const sl_view *now, motion *moving, double step_s,
     return camera;
 }
 
-static void name_tile(naming *list, uint32_t tile) {
-    if (list->marks[tile].named != list->call) {
-        list->marks[tile].named = list->call;
-        list->tiles[list->count++] = tile;
+static uint64_t surround_bytes(prefetcher *self, const sl_prefetch_request *request) {
+    uint64_t wanted_bytes = 0;
+    for (uint32_t i = 0; i < request->wanted_count; i++) {
+        wanted_bytes += sl_tile_bytes(&request->tiles[request->wanted[i]], request->page_bytes);
     }
+    if (wanted_bytes > self->peak_wanted_bytes) {
+        self->peak_wanted_bytes = wanted_bytes;
+    }
+    return (uint64_t)(self->values[SURROUND].number * (double)self->peak_wanted_bytes);
 }
 
-/* Below a replaced tile, the children that lead to nothing in view. */
-static void name_beside(naming *list, uint32_t id, bool is_replaced) {
-    const sl_tile *tile = &list->request->tiles[id];
-    if (list->marks[id].in_view != list->call && tile->splat_count > 0) {
-        if (is_replaced) {
-            name_tile(list, id);
-        }
+static void note_forecasts(const prefetcher *self, sl_naming *naming) {
+    const sl_prefetch_request *request = naming->request;
+    motion moving;
+    if (request->view_count < 2 || !find_motion(&request->views[0], &request->views[1], &moving)) {
         return;
     }
-    bool leads_on = tile->splat_count == 0;
-    for (uint32_t i = 0; i < tile->child_count; i++) {
-        leads_on |= list->marks[tile->first_child + i].in_view == list->call;
+    const uint32_t steps = (uint32_t)self->values[STEPS].integer;
+    const double step_s = self->values[HORIZON_MS].number / 1000 / steps;
+    float weight = 1;
+    for (uint32_t step = 1; step <= steps; step++) {
+        const sl_camera camera = camera_ahead(&request->views[0], &moving, step_s, step);
+        sl_view view;
+        const uint32_t *tiles;
+        const uint32_t count = request->demand(request, &camera, &view, &tiles);
+        sl_note_demand(naming, &view, tiles, count, weight);
+        weight *= LATER_WEIGHT;
     }
-    for (uint32_t i = 0; leads_on && i < tile->child_count; i++) {
-        name_beside(list, tile->first_child + i, is_replaced || tile->splat_count > 0);
-    }
-}
-
-static void name_surround(naming *list, const uint32_t *tiles, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t id = tiles[i]; list->marks[id].in_view != list->call;
-             id = list->request->parents[id]) {
-            list->marks[id].in_view = list->call;
-        }
-    }
-    name_beside(list, 0, false);
 }
 
 static uint32_t choose(void *instance, const sl_prefetch_request *request, uint32_t *tiles,
                        uint32_t *urgent_count) {
     prefetcher *self = instance;
     sl_error ignored;
-    naming list = {
-        request,
-        sl_scratch_fit(&self->marks, self->host, request->tile_count * sizeof(mark), &ignored),
-        ++self->call, tiles};
-    if (list.marks && self->values[SURROUND].integer) {
-        /* Without the surround of what is on screen, a slight turn would bring back the root. */
-        name_surround(&list, request->in_use, request->in_use_count);
-        *urgent_count = list.count;
-        name_surround(&list, request->wanted, request->wanted_count);
+    uint64_t *keys =
+        sl_scratch_fit(&self->scratch, self->host,
+                       request->tile_count * (sizeof *keys + sizeof(sl_mark)), &ignored);
+    if (!keys) {
+        return 0;
     }
-    motion moving;
-    if (!list.marks || request->view_count < 2 ||
-        !find_motion(&request->views[0], &request->views[1], &moving)) {
-        return list.count;
+    sl_naming naming = {request, ++self->call, (sl_mark *)(keys + request->tile_count), keys};
+    naming.tiles = tiles;
+    for (uint32_t i = 0; i < request->resident_count; i++) {
+        naming.marks[request->resident[i]].resident = naming.call;
     }
-    const uint32_t steps = (uint32_t)self->values[STEPS].integer;
-    const double step_s = self->values[HORIZON_MS].number / 1000 / steps;
-    for (uint32_t step = 1; step <= steps; step++) {
-        const sl_camera camera = camera_ahead(&request->views[0], &moving, step_s, step);
-        const uint32_t *ahead;
-        const uint32_t ahead_count = request->demand(request, &camera, &ahead);
-        for (uint32_t i = 0; i < ahead_count; i++) {
-            name_tile(&list, ahead[i]);
-        }
+    sl_name_surround(&naming, surround_bytes(self, request));
+    sl_note_demand(&naming, request->views, request->wanted, request->wanted_count, 1);
+    note_forecasts(self, &naming);
+    *urgent_count = sl_name_needed(&naming);
+    if (self->values[SURROUND].number > 0) {
+        sl_name_edge(&naming);
     }
-    return list.count;
+    return naming.count;
 }
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
@@ -152,7 +134,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
 
 static void destroy(void *instance) {
     prefetcher *self = instance;
-    self->host->deallocate(self->host, self->marks.data);
+    self->host->deallocate(self->host, self->scratch.data);
     self->host->deallocate(self->host, self);
 }
 

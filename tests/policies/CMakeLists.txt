@@ -1,0 +1,3 @@
+sl_test(classic_policies)
+sl_test(missing_detail)
+sl_test(replay)

@@ -19,13 +19,16 @@ struct sl_prefetch_request {
     uint32_t wanted_count;
     const uint32_t *in_use; /* resident, and either wanted or standing in for what is */
     uint32_t in_use_count;
+    const uint32_t *resident; /* all that are */
+    uint32_t resident_count;
+    double detail_px; /* as in sl_eviction_request */
     uint32_t page_bytes;
     uint64_t
         spare_bytes; /* the budget less the tiles that are wanted, drawn or kept for a revisit */
 
     /* Returns how many tiles would be wanted from another camera, and points *tiles at their ids,
-     * nearest first, until the next call. */
-    uint32_t (*demand)(const sl_prefetch_request *request, const sl_camera *camera,
+     * nearest first, until the next call. Unless that is 0, it also writes the camera's view. */
+    uint32_t (*demand)(const sl_prefetch_request *request, const sl_camera *camera, sl_view *view,
                        const uint32_t **tiles);
 };
 

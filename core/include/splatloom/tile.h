@@ -29,6 +29,20 @@ static inline float sl_error_px(const sl_view *view, const sl_tile *tile) {
     return tile->error * view->focal_px / (distance > near ? distance : near);
 }
 
+/* How large a box looks, from 0 to 1: half its diagonal, over the root of that squared and the
+ * distance to its middle squared. */
+static inline float sl_view_spread(const sl_view *view, const sl_bounds *bounds) {
+    float size_squared = 1e-20F;
+    float distance_squared = 0;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const float half = (bounds->max[axis] - bounds->min[axis]) / 2;
+        const float to_middle = bounds->min[axis] + half - view->eye[axis];
+        size_squared += half * half;
+        distance_squared += to_middle * to_middle;
+    }
+    return sqrtf(size_squared / (size_squared + distance_squared));
+}
+
 typedef enum sl_event_type {
     SL_EVENT_WANTED,     /* entered the demand, resident or not */
     SL_EVENT_LEFT,       /* left the demand */
