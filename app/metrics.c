@@ -141,8 +141,12 @@ sl_label sl_metric_label(sl_metric_unit unit, double value) {
 
 sl_label sl_metric_ratio(double ratio) {
     sl_label label;
-    (void)snprintf(label.text, sizeof label.text, ratio >= 10 ? "%.0fx" : "%+.1f%%",
-                   ratio >= 10 ? ratio : 100 * (ratio - 1));
+    const double percent = 100 * (ratio - 1);
+    (void)snprintf(label.text, sizeof label.text,
+                   ratio >= 10           ? "%.0fx"
+                   : fabs(percent) < 0.1 ? "%+.1g%%"
+                                         : "%+.1f%%",
+                   ratio >= 10 ? ratio : percent);
     return label;
 }
 
@@ -169,14 +173,4 @@ sl_label sl_metric_change(sl_metric_unit unit, double before, double after) {
     return unit == SL_DB || unit == SL_INDEX || before == 0
                ? sl_metric_difference(unit, after - before)
                : sl_metric_ratio(after / before);
-}
-
-sl_metric_text sl_metric_format(const sl_metric_row *row, const cJSON *run, const cJSON *baseline) {
-    sl_metric_text text;
-    const double value = sl_result_number(run, row->key);
-    const double before = run == baseline ? NAN : sl_result_number(baseline, row->key);
-    (void)snprintf(text.value, sizeof text.value, "%s", sl_metric_label(row->unit, value).text);
-    (void)snprintf(text.change, sizeof text.change, "%s",
-                   sl_metric_change(row->unit, before, value).text);
-    return text;
 }

@@ -74,11 +74,4 @@ sl_label sl_metric_ratio(double ratio);
 sl_label sl_metric_difference(sl_metric_unit unit, double difference);
 sl_label sl_metric_change(sl_metric_unit unit, double before, double after); /* "" for NAN */
 
-typedef struct sl_metric_text {
-    char value[40];
-    char change[40]; /* from the baseline; empty for the baseline itself */
-} sl_metric_text;
-
-sl_metric_text sl_metric_format(const sl_metric_row *row, const cJSON *run, const cJSON *baseline);
-
 #endif

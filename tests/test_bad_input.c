@@ -68,7 +68,7 @@ TEST(bad_command_lines) {
         {"splatloom rnu", 2, "did you mean \"run\"?"},
         {"splatloom run", 2, "an argument is missing"},
         {"splatloom info a b", 2, "too many arguments"},
-        {"splatloom plugin lst", 2, "plugin list"},
+        {"splatloom plugin lst", 2, "did you mean \"list\"?"},
         {"splatloom run gone.json", 1, "gone.json: No such file"},
         {"echo {} >e.json; splatloom run e.json", 2, "e.json: scene: is missing"},
         {"printf '\\357\\273\\277[1 2]' >e.json; splatloom run e.json", 2, "line 1, column 4:"},

@@ -259,8 +259,7 @@ TEST(auto_draws_on_the_cpu_unless_the_driver_has_a_gpu) {
 }
 
 TEST(every_command_has_help_and_every_plugin_is_listed) {
-    const char *const commands[] = {"run",  "view",   "render",     "info",
-                                    "pack", "plugin", "plugin list"};
+    const char *const commands[] = {"run", "view", "render", "info", "pack", "plugin", "report"};
     for (uint32_t i = 0; i < COUNT(commands); i++) {
         CHECK_HAS(test_succeeds(test_text("splatloom %s --help", commands[i])).out,
                   test_text("Usage: splatloom %s", commands[i]));

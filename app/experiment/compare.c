@@ -125,7 +125,7 @@ static bool put_interval(cJSON *entry, const sl_metric_row *row, const pairs *va
         differences[i] = as_ratio ? log(values->after[i] / values->before[i])
                                   : values->after[i] - values->before[i];
     }
-    *interval = sl_interval_of(differences, values->count);
+    *interval = sl_interval_of(differences, values->count, sl_metric_is_timing(row));
     const sl_interval shown =
         as_ratio ? (sl_interval){exp(interval->mean), exp(interval->low), exp(interval->high)}
                  : *interval;

@@ -86,7 +86,9 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
             cJSON *figures = sl_json_get(kept.record, "figures");
             if (!means) {
                 means = cJSON_Duplicate(figures, true);
-                detail = cJSON_DetachItemFromObjectCaseSensitive(kept.record, "detail");
+                detail = self->details && index < SL_REPORT_DETAILS
+                             ? cJSON_DetachItemFromObjectCaseSensitive(kept.record, "detail")
+                             : NULL;
                 ok = means && move_members(run, sl_json_get(kept.record, "run"));
             }
             ok = ok && move_members(repeat, sl_json_get(kept.record, "outcome")) &&
@@ -108,8 +110,6 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
          sl_expect_judge(sl_json_get(run, "expectations"), repeats);
     if (self->details) {
         ok = cJSON_AddItemToArray(self->details, detail ? detail : cJSON_CreateNull()) && ok;
-    } else {
-        cJSON_Delete(detail);
     }
     cJSON_Delete(means);
     return (sl_json_put(run, "repeats", repeats) && ok) || SL_NO_MEMORY(error);

@@ -9,6 +9,7 @@
 #include "base/stopwatch.h"
 
 #include <fcntl.h>
+#include <splatloom/eviction.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -249,6 +250,7 @@ static bool describe(run *job, cJSON *record, sl_error *error) {
     const sl_setup *setup = job->setup;
     const sl_scene_info *scene = sl_scene_describe(job->scene);
     sl_measures *measures = &job->measures;
+    const sl_eviction *eviction = sl_settings_plugin(setup->settings, SL_EVICTION)->vtable;
     cJSON *shared = cJSON_AddObjectToObject(record, "run");
     cJSON *outcome = cJSON_AddObjectToObject(record, "outcome");
     const bool ok =
@@ -256,6 +258,7 @@ static bool describe(run *job, cJSON *record, sl_error *error) {
         sl_json_put(shared, "scene", sl_scene_json(scene)) &&
         sl_put_text(shared, "job_durations",
                     setup->async && !setup->wall_clock ? "modelled" : "measured") &&
+        cJSON_AddBoolToObject(shared, "knows_future", eviction->foresee != NULL) &&
         sl_outcome_put(outcome, measures) &&
         cJSON_AddBoolToObject(outcome, "has_chance",
                               sl_has_chance(setup, job->settings, scene, job->cameras)) &&

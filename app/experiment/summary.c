@@ -62,6 +62,12 @@ static void note_run(const char *label, const cJSON *run, const cJSON *compariso
                label, sl_result_number(run, "counters.degraded_frames"),
                sl_bytes_label(sl_result_number(run, "counters.peak_left_out_bytes")).text);
     }
+    if (cJSON_IsTrue(sl_json_get(run, "knows_future"))) {
+        sl_say(lines, SL_PLAIN,
+               "%s evicts knowing the future demand. It is a reference, and with tiles of unequal "
+               "size no proven optimum.",
+               label);
+    }
     if (cJSON_IsFalse(sl_json_get(comparison, "same_demand"))) {
         sl_say(
             lines, SL_PLAIN,

@@ -77,8 +77,8 @@ static void add_figure(char lists[][LIST_BYTES], const sl_metric_row *row,
     }
 }
 
-static void say_verdicts(const cJSON *comparison, const char *where, const char *name,
-                         const char *baseline, sl_lines lines) {
+static void say_verdicts(const cJSON *comparison, const char *name, const char *baseline,
+                         sl_lines lines) {
     static const struct {
         uint32_t list;
         const char *link;
@@ -94,8 +94,8 @@ static void say_verdicts(const cJSON *comparison, const char *where, const char 
     for (uint32_t i = 0; i < SENTENCE_COUNT; i++) {
         const uint32_t list = sentences[i].list;
         if (*lists[list]) {
-            sl_say(lines, list == SAME ? SL_UNCLEAR : (sl_tone)list, "%s%s %s %s in: %s.", where,
-                   name, sentences[i].link, baseline, lists[list]);
+            sl_say(lines, list == SAME ? SL_UNCLEAR : (sl_tone)list, "%s %s %s in: %s.", name,
+                   sentences[i].link, baseline, lists[list]);
         }
     }
 }
@@ -120,7 +120,7 @@ void sl_group_verdicts(const cJSON *results, sl_group group, sl_lines lines) {
     const cJSON *comparison = group.comparison;
     for (uint32_t i = 1; comparison && i < group.count;
          i++, run = run->next, comparison = comparison->next) {
-        say_verdicts(comparison, "", sl_run_label(results, run), sl_run_label(results, group.first),
+        say_verdicts(comparison, sl_run_label(results, run), sl_run_label(results, group.first),
                      lines);
     }
     say_obstacles(group.comparison, group.count - 1, lines);
@@ -203,11 +203,12 @@ static void say_faults(const cJSON *results, faults *found) {
 
 void sl_overall_lines(const cJSON *results, sl_lines lines) {
     const cJSON *first = sl_result_list(results, "overall");
+    if (first) {
+        sl_say(lines, SL_PLAIN,
+               "Over all %.0f cells of the sweep:", sl_result_number(first, "cells"));
+    }
     for (const cJSON *overall = first; overall; overall = overall->next) {
-        char where[64];
-        (void)snprintf(where, sizeof where, "Over all %.0f cells of the sweep, ",
-                       sl_result_number(overall, "cells"));
-        say_verdicts(overall, where, sl_result_text(overall, "variant"),
+        say_verdicts(overall, sl_result_text(overall, "variant"),
                      sl_result_text(overall, "baseline"), lines);
     }
     say_obstacles(first, UINT32_MAX, lines);

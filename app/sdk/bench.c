@@ -183,7 +183,7 @@ static void print_entrant(const bench *self, uint32_t index) {
     }
     qsort(times, setup->repeats, sizeof *times, sl_compare_doubles);
     printf(" %9.3g ms", (times[setup->repeats / 2] + times[(setup->repeats - 1) / 2]) / 2);
-    const sl_interval ratio = sl_interval_of(differences, setup->repeats);
+    const sl_interval ratio = sl_interval_of(differences, setup->repeats, true);
     if (index == 0) {
         (void)puts("  yours");
     } else {

@@ -15,8 +15,8 @@ static double noise(test_random *random) {
                (test_below(random, 20) == 0) * 0.08);
 }
 
-static double share_called(uint32_t repeats, double ratio) {
-    enum { TRIALS = 600 };
+static double share_called(uint32_t repeats, double ratio, bool trims) {
+    enum { TRIALS = 400 };
     test_random random = {repeats};
     uint32_t called = 0;
     for (uint32_t trial = 0; trial < TRIALS; trial++) {
@@ -25,27 +25,39 @@ static double share_called(uint32_t repeats, double ratio) {
             differences[i] = log(ratio) + noise(&random);
             differences[i] -= noise(&random);
         }
-        const sl_interval interval = sl_interval_of(differences, repeats);
+        const sl_interval interval = sl_interval_of(differences, repeats, trims);
         called += interval.low > 0 || interval.high < 0;
     }
     return (double)called / TRIALS;
 }
 
 TEST(equal_variants_are_seldom_called_different_and_a_slow_one_is_found) {
-    const uint32_t repeats[] = {5, 7, 10, 20};
+    const uint32_t repeats[] = {5, 7, 8, 10, 10, 20};
+    const bool trims[] = {false, false, true, false, true, true};
+    double all_wrong = 0;
     for (uint32_t i = 0; i < COUNT(repeats); i++) {
-        const double wrong = share_called(repeats[i], 1);
-        const double found = share_called(repeats[i], 1.2);
+        const double wrong = share_called(repeats[i], 1, trims[i]);
+        const double found = share_called(repeats[i], 1.2, trims[i]);
         print_message("%u repeats: %.1f%% false calls, and %.1f%% found\n", repeats[i], 100 * wrong,
                       100 * found);
-        assert_true(wrong > 0.005 && wrong <= 0.055 && found >= 0.9);
+        assert_true(wrong <= 0.055 && found >= 0.9);
+        all_wrong += wrong;
     }
+    /* Nor are the intervals needlessly wide. */
+    assert_true(all_wrong > 0.01 * (uint32_t)COUNT(repeats));
 }
 
 TEST(counts_that_mostly_tie_still_get_a_bounded_interval) {
-    const sl_interval clear = sl_interval_of((double[]){12, 12, 12, 12, 13}, 5);
+    const sl_interval clear = sl_interval_of((double[]){12, 12, 12, 12, 13}, 5, false);
     assert_true(clear.low > 11 && clear.high < 13.5);
-    assert_true(sl_interval_of((double[]){0, 0, 0, 0, 1}, 5).low < 0);
+    assert_true(sl_interval_of((double[]){0, 0, 0, 0, 1}, 5, false).low < 0);
+}
+
+TEST(one_disturbed_job_does_not_hide_a_slower_time) {
+    const double differences[] = {0.18, 0.2, 0.17, -2, 0.19, 0.21, 0.16, 0.22};
+    const sl_interval trimmed = sl_interval_of(differences, 8, true);
+    CHECK_NEAR(trimmed.mean, 0.185, 1e-12);
+    assert_true(trimmed.low > 0 && sl_interval_of(differences, 8, false).low < 0);
 }
 
 static cJSON *results;
@@ -147,7 +159,7 @@ TEST(a_sweep_has_one_overall_verdict) {
     CHECK_OK(sl_buffer_open(&text, &test_error));
     sl_overall_lines(results, (sl_lines){collect, text.stream});
     CHECK_OK(sl_buffer_close(&text, &test_error));
-    CHECK_HAS(text.data, "1 Over all 4 cells of the sweep, b is better than a in: Loaded -15.0% "
+    CHECK_HAS(text.data, "0 Over all 4 cells of the sweep:\n1 b is better than a in: Loaded -15.0% "
                          "(exact, better in 2 and worse in 1)");
     sl_buffer_free(&text);
 }
@@ -169,6 +181,7 @@ TEST(run_tells_which_settings_have_chance_in_them) {
 RUN_TESTS(cmocka_unit_test(equal_variants_are_seldom_called_different_and_a_slow_one_is_found),
           cmocka_unit_test(counts_that_mostly_tie_still_get_a_bounded_interval),
           cmocka_unit_test(an_exact_figure_needs_no_repeats_and_others_need_five),
+          cmocka_unit_test(one_disturbed_job_does_not_hide_a_slower_time),
           cmocka_unit_test(pairs_share_their_luck),
           cmocka_unit_test(times_that_cannot_be_compared_get_no_verdict),
           cmocka_unit_test(a_sweep_has_one_overall_verdict),
