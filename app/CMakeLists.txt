@@ -1,12 +1,12 @@
 add_library(sl_app STATIC
-  camera_path.c child.c config.c console.c experiment.c keyframes.c metrics.c output.c picture.c
-  poses.c settings.c setup.c)
+  aim.c camera_path.c child.c config.c console.c experiment.c keyframes.c metrics.c output.c
+  picture.c poses.c settings.c setup.c)
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG)
 
 add_library(sl_viewer STATIC
   view/controls.c view/frustum.c view/map.c view/overlay.c view/painter.c view/pane.c view/panes.c
-  view/pick.c view/recorder.c view/rig.c view/viewer.c view/window.c)
-target_link_libraries(sl_viewer PUBLIC sl_app sl_gpu PkgConfig::GLFW PkgConfig::STB)
+  view/pick.c view/recorder.c view/reload.c view/rig.c view/viewer.c view/window.c)
+target_link_libraries(sl_viewer PUBLIC sl_sdk sl_gpu PkgConfig::GLFW PkgConfig::STB)
 target_compile_definitions(sl_viewer PRIVATE SL_FONT_PATH="${SPLATLOOM_FONT}")
 sl_embed(sl_viewer ${PROJECT_SOURCE_DIR}/shaders/painter.vert ${PROJECT_SOURCE_DIR}/shaders/painter.frag)
 

@@ -22,6 +22,7 @@ static const struct subcommand {
     {"new", " KIND NAME", 2, 0, false, sl_sdk_new},
     {"check", " PATH.so", 1, ~0U, false, sl_sdk_check},
     {"bench", " PATH.so", 1, 1 << SL_SDK_SCENE | 1 << SL_SDK_SET, true, sl_sdk_bench},
+    {SL_SDK_CHILD, " PATH.so", 1, ~0U, false, sl_sdk_child},
     {"schema", "", 0, 0, true, sl_sdk_schema},
     {0},
 };
@@ -47,7 +48,9 @@ static bool plugin(sl_app *app, const sl_arguments *arguments, sl_error *error) 
         if (strcmp(each->name, suggestion.typed) == 0) {
             return run(each, app, arguments, error);
         }
-        sl_suggest_add(&suggestion, each->name);
+        if (each->run != sl_sdk_child) {
+            sl_suggest_add(&suggestion, each->name);
+        }
     }
     return SL_REFUSE(error, "plugin: no command \"%s\"; %s", suggestion.typed,
                      sl_suggest_text(&suggestion));

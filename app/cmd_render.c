@@ -1,3 +1,4 @@
+#include "app/aim.h"
 #include "app/config.h"
 #include "app/experiment.h"
 #include "app/picture.h"
@@ -11,9 +12,9 @@
 enum { OUT, EYE, TARGET, UP, FOV, SIZE, CONFIG };
 static const sl_option options[] = {
     [OUT] = {"out", "OUT.png", "the picture to write (required)", 'o'},
-    [EYE] = {"eye", "X,Y,Z", "where the camera is (default: a view of the whole scene)"},
-    [TARGET] = {"target", "X,Y,Z", "what it looks at (default: the middle of the scene)"},
-    [UP] = {"up", "X,Y,Z", "which way is up (default: the guess that `info` shows)"},
+    [EYE] = SL_EYE_OPTION,
+    [TARGET] = SL_TARGET_OPTION,
+    [UP] = SL_UP_OPTION,
     [FOV] = {"fov", "DEG", "the vertical field of view (default: 60)"},
     [SIZE] = {"size", "WxH", "in pixels (default: 1280x720)"},
     [CONFIG] = {"config", "FILE", "take settings from this config, and its first variant"},
@@ -22,39 +23,17 @@ static const sl_option options[] = {
 };
 
 typedef struct shot {
-    double values[SIZE + 1][3]; /* by option */
-    const char *const *given;
+    sl_numbers by_option[SIZE + 1];
 } shot;
-
-static bool parse_numbers(const char *text, const char *separators, uint32_t count,
-                          double *numbers) {
-    for (uint32_t i = 0; i < count; i++) {
-        char *end;
-        /* strtod would read "0x400" as one hexadecimal number. */
-        const bool hexadecimal = strspn(text, "0") == 1 && strchr("xX", text[1]) && text[1];
-        numbers[i] = strtod(text, &end);
-        const bool read = end != text && isfinite(numbers[i]) && !hexadecimal;
-        end += strspn(end, " ");
-        if (!read || (i + 1 < count ? !*end || !strchr(separators, *end) : *end != '\0')) {
-            return false;
-        }
-        text = end + 1;
-    }
-    return true;
-}
 
 static bool parse_shot(const sl_arguments *arguments, shot *wanted, sl_error *error) {
     const char *out = arguments->options[OUT];
     if (!out || !sl_text_ends_with(out, ".png")) {
         return SL_REFUSE(error, "render needs -o with a file name that ends in .png");
     }
-    wanted->given = arguments->options;
     for (uint32_t i = EYE; i <= SIZE; i++) {
-        const uint32_t count = i == FOV ? 1 : i == SIZE ? 2 : 3;
-        if (wanted->given[i] &&
-            !parse_numbers(wanted->given[i], i == SIZE ? "xX" : ",", count, wanted->values[i])) {
-            return SL_REFUSE(error, "--%s: found \"%s\", but it must be %s, in numbers",
-                             options[i].name, wanted->given[i], options[i].argument);
+        if (!sl_numbers_read(&options[i], arguments->options[i], &wanted->by_option[i], error)) {
+            return false;
         }
     }
     return true;
@@ -74,27 +53,21 @@ static bool apply_options(sl_experiment *experiment, const shot *wanted, sl_erro
     return (has_budget || sl_config_set(top, "budget=100TB", error)) &&
            (is_limited || sl_config_set(top, "detail=0", error)) &&
            sl_config_set(top, "prefetch=none", error) &&
-           (!wanted->given[UP] ||
-            sl_config_give(top, "camera.up", cJSON_CreateDoubleArray(wanted->values[UP], 3),
+           (!wanted->by_option[UP].is_given ||
+            sl_config_give(top, "camera.up",
+                           cJSON_CreateDoubleArray(wanted->by_option[UP].values, 3), error)) &&
+           (!wanted->by_option[FOV].is_given ||
+            sl_config_give(top, "camera.fov", cJSON_CreateNumber(wanted->by_option[FOV].values[0]),
                            error)) &&
-           (!wanted->given[FOV] ||
-            sl_config_give(top, "camera.fov", cJSON_CreateNumber(wanted->values[FOV][0]), error)) &&
-           (!wanted->given[SIZE] ||
-            sl_config_give(top, "size", cJSON_CreateDoubleArray(wanted->values[SIZE], 2), error));
+           (!wanted->by_option[SIZE].is_given ||
+            sl_config_give(top, "size", cJSON_CreateDoubleArray(wanted->by_option[SIZE].values, 2),
+                           error));
 }
 
 static sl_camera aim(const sl_setup *setup, const sl_scene_info *scene, const shot *wanted) {
     sl_camera camera = sl_setup_lens(setup, scene);
     sl_camera_overview(scene, &camera);
-    if (wanted->given[EYE]) {
-        memcpy(camera.eye, wanted->values[EYE], sizeof camera.eye);
-        for (uint32_t i = 0; i < 3; i++) {
-            camera.target[i] = (scene->focus_min[i] + scene->focus_max[i]) / 2;
-        }
-    }
-    if (wanted->given[TARGET]) {
-        memcpy(camera.target, wanted->values[TARGET], sizeof camera.target);
-    }
+    sl_aim(&wanted->by_option[EYE], &wanted->by_option[TARGET], scene, &camera);
     return camera;
 }
 

@@ -12,7 +12,8 @@
 
 #include <stdlib.h>
 
-#define POLICY_SETTINGS "\"camera.frames\": 600, \"budget\": \"1.5x\", \"replay\": true"
+#define POLICY_SETTINGS                                                                            \
+    "\"camera.frames\": 2000, \"size\": [480, 270], \"budget\": \"1.25x\", \"replay\": true"
 #define LIST_SETTINGS "\"camera.frames\": 20, \"detail\": 0, \"raster\": \"none\""
 
 static const struct {
@@ -38,6 +39,8 @@ typedef struct bench {
     sl_experiment experiment; /* a run for each entrant, the user's first */
     sl_scene *scene;          /* unless each opens its own */
     entrant *entrants;
+    const sl_headless *gl;
+    bool is_on_device; /* the user's plugin */
 } bench;
 
 static bool competes(const sl_plugin_file *file, const sl_plugin *own, const char *source) {
@@ -106,15 +109,24 @@ static bool plan(bench *self, sl_app *app, const sl_arguments *arguments, sl_err
                   SL_REFUSE(error, "--set repeats: an interval needs %d or more", SL_LEAST_PAIRS));
 }
 
+/* On a software driver, plugins on the device are slow, and say little of any but each other. */
+static bool is_fair(bench *self, const sl_setup *setup, const sl_session *session,
+                    sl_error *error) {
+    const bool is_on_device = sl_session_instance(session, self->kind)->device != NULL;
+    self->is_on_device |= is_on_device && setup == &self->experiment.runs[0].setup;
+    return !is_on_device || self->is_on_device || !sl_renderer_is_software(self->gl->renderer) ||
+           SL_FAIL(error, "there is no GPU");
+}
+
 /* Adds up the kind's stage, or for an adapter all but the stages. */
-static bool fly(const bench *self, const sl_setup *setup, sl_scene *scene, double *ms,
-                sl_error *error) {
+static bool fly(bench *self, const sl_setup *setup, sl_scene *scene, double *ms, sl_error *error) {
     const bool is_adapter = self->kind == SL_ADAPTER;
     uint64_t peak_bytes;
     sl_camera *cameras = sl_setup_cameras(setup, scene, &peak_bytes, error);
     sl_session *session =
         cameras ? sl_session_create(scene, setup->settings, peak_bytes, error) : NULL;
-    bool ok = session && sl_session_foresee(session, cameras, setup->frames, error);
+    bool ok = session && is_fair(self, setup, session, error) &&
+              sl_session_foresee(session, cameras, setup->frames, error);
     for (uint32_t i = 0; ok && i < setup->frames; i++) {
         const sl_frame frame = {cameras[i], i * setup->frame_step_s};
         sl_frame_report report;
@@ -134,7 +146,7 @@ static bool fly(const bench *self, const sl_setup *setup, sl_scene *scene, doubl
            (*ms > 0 || SL_FAIL(error, "the plugin did no work that could be timed"));
 }
 
-static bool time_entrant(const bench *self, const sl_setup *setup, double *ms, sl_error *error) {
+static bool time_entrant(bench *self, const sl_setup *setup, double *ms, sl_error *error) {
     if (self->scene) {
         return fly(self, setup, self->scene, ms, error);
     }
@@ -194,7 +206,7 @@ static void print_entrant(const bench *self, uint32_t index) {
     }
 }
 
-static void print_table(const bench *self, const sl_app *app) {
+static void print_table(const bench *self) {
     const sl_setup *setup = &self->experiment.runs[0].setup;
     sl_progress_clear();
     printf(
@@ -205,14 +217,14 @@ static void print_table(const bench *self, const sl_app *app) {
     for (uint32_t i = 0; i < self->experiment.run_count; i++) {
         print_entrant(self, i);
     }
-    if (*app->gl.renderer) {
-        printf("\nGL ran on %s%s.\n", app->gl.renderer,
-               sl_renderer_is_software(app->gl.renderer) ? ", which is no GPU" : "");
+    if (*self->gl->renderer) {
+        printf("\nThe GL driver is %s%s.\n", self->gl->renderer,
+               sl_renderer_is_software(self->gl->renderer) ? ", which is no GPU" : "");
     }
 }
 
 bool sl_sdk_bench(sl_app *app, const sl_arguments *arguments, sl_error *error) {
-    bench self = {0};
+    bench self = {.gl = &app->gl};
     bool ok = plan(&self, app, arguments, error) &&
               ((self.entrants = calloc(self.experiment.run_count, sizeof *self.entrants)) ||
                SL_NO_MEMORY(error));
@@ -223,7 +235,7 @@ bool sl_sdk_bench(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     }
     ok = ok && race(&self, error);
     if (ok) {
-        print_table(&self, app);
+        print_table(&self);
     }
     sl_scene_destroy(self.scene);
     free(self.entrants);

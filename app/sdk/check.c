@@ -1,5 +1,5 @@
-/* `plugin check`. Each case runs in a child, which is this command with --case, and tells its
- * finding through a descriptor. This process never loads the plugin. */
+/* `plugin check`. Each case runs in a child, which writes its sl_finding to stdout as it lies in
+ * memory. This process never loads the plugin. */
 #include "app/child.h"
 #include "app/sdk/trial.h"
 #include "base/file.h"
@@ -10,10 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Where it is set, stdout takes the sl_finding as it lies in memory. */
-#define CHILD_VARIABLE "SPLATLOOM_CHECK_CHILD"
+#define RULE_OF_ALL "A plugin never crashes, exits or hangs (--limit gives a slow one more time)."
 
-#define RULE_OF_ALL "A plugin never crashes, hangs or exits."
+#define LOADING_LIMIT_MS 10e3
 
 enum { MAX_WORDS = 2 * SL_MAX_SETS + 16 };
 
@@ -100,6 +99,7 @@ static bool run_child(const check *self, const sl_case *each, sl_finding *findin
                       const char **rule, sl_error *error) {
     const char *words[MAX_WORDS];
     make_command(self, each, words);
+    words[2] = SL_SDK_CHILD;
     int output = memfd_create("finding", MFD_CLOEXEC);
     sl_ending ending;
     const bool ok =
@@ -111,8 +111,7 @@ static bool run_child(const check *self, const sl_case *each, sl_finding *findin
         *finding = told;
     } else if (ok) {
         finding->verdict = SL_BROKEN;
-        (void)snprintf(finding->note, sizeof finding->note, "%s%s", ending.words,
-                       ending.hung ? "; if it is only slow, raise --limit" : "");
+        (void)snprintf(finding->note, sizeof finding->note, "%s", ending.words);
         *rule = RULE_OF_ALL;
     }
     sl_close(&output);
@@ -173,8 +172,7 @@ static bool run_all(check *self, sl_error *error) {
         return false;
     }
     /* A child that crashes cannot tidy up. */
-    bool ok = (setenv("TMPDIR", folder, 1) == 0 && setenv(CHILD_VARIABLE, "1", 1) == 0) ||
-              SL_NO_MEMORY(error);
+    bool ok = setenv("TMPDIR", folder, 1) == 0 || SL_NO_MEMORY(error);
     sl_finding finding = {0};
     for (const sl_case *each = sl_cases; ok && each->name; each++) {
         const char *rule = each->rule;
@@ -189,6 +187,28 @@ static bool run_all(check *self, sl_error *error) {
     return ok;
 }
 
+bool sl_sdk_child(sl_app *app, const sl_arguments *arguments, sl_error *error) {
+    check self = {arguments};
+    const sl_case *chosen = sl_cases;
+    sl_finding finding = {0};
+    app->hooks.log = NULL;
+    app->hooks.progress = NULL;
+    return read_options(&self, &chosen, error) &&
+           sl_case_run(app, arguments, chosen, self.seed, &finding, error) &&
+           fwrite(&finding, sizeof finding, 1, stdout) == 1 && fflush(stdout) == 0;
+}
+
+bool sl_sdk_try_loading(const char *path, sl_error *error) {
+    const sl_arguments arguments = {(char *const[]){"check", (char *)path, NULL}, 2};
+    sl_finding finding = {0};
+    const char *rule = NULL;
+    return run_child(&(check){&arguments, 1, "1", LOADING_LIMIT_MS}, sl_cases, &finding, &rule,
+                     error) &&
+           (finding.verdict == SL_PASSED ||
+            (rule ? SL_FAIL(error, "%s: loading it %.200s", path, finding.note)
+                  : SL_FAIL(error, "%s", finding.note)));
+}
+
 bool sl_sdk_check(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     check self = {arguments};
     const sl_case *chosen = NULL;
@@ -200,12 +220,6 @@ bool sl_sdk_check(sl_app *app, const sl_arguments *arguments, sl_error *error) {
                        arguments->operands[1]);
     }
     sl_finding finding = {0};
-    app->hooks.progress = NULL;
-    if (chosen && getenv(CHILD_VARIABLE)) {
-        app->hooks.log = NULL;
-        return sl_case_run(app, arguments, chosen, self.seed, &finding, error) &&
-               fwrite(&finding, sizeof finding, 1, stdout) == 1 && fflush(stdout) == 0;
-    }
     self.json = arguments->options[SL_SDK_JSON] ? cJSON_CreateObject() : NULL;
     if (arguments->options[SL_SDK_JSON] &&
         !(cJSON_AddNumberToObject(self.json, "seed", self.seed) &&

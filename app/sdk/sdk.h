@@ -12,6 +12,13 @@ enum { SL_SDK_JSON, SL_SDK_SCENE, SL_SDK_SEED, SL_SDK_CASE, SL_SDK_LIMIT, SL_SDK
 typedef bool sl_subcommand(sl_app *app, const sl_arguments *arguments, sl_error *error);
 sl_subcommand sl_sdk_list, sl_sdk_new, sl_sdk_check, sl_sdk_bench, sl_sdk_schema;
 
+/* The one that `check` starts for each case, and that no user needs. */
+#define SL_SDK_CHILD "check-child"
+sl_subcommand sl_sdk_child;
+
+/* Whether the file loads as a plugin, found out in another process. */
+bool sl_sdk_try_loading(const char *path, sl_error *error);
+
 /* The file that a name means: the first with this kind and name. Zeroes if there is none. */
 sl_plugin_file sl_sdk_named(const sl_context *context, sl_kind kind, const char *name);
 

@@ -1,6 +1,6 @@
 /* The tiles from above, coloured by what is holding each. */
+#include "app/ground.h"
 #include "app/view/viewer.h"
-#include "base/vec3d.h"
 
 #define EVICTED_COLOUR 0xff4545ffU
 
@@ -18,7 +18,7 @@ static const struct {
     {"drawn", SL_TILE_DRAWN, 0x52d273ff},           {"waiting", SL_TILE_MISSING, 0xff8a3dff},
     {"loading", SL_TILE_LOADING, 0xffe14dff},       {"lost", SL_TILE_LOST, 0xff4dd2ff}};
 
-enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
+enum { KIND_COUNT = sizeof kinds / sizeof *kinds, ATTEMPTS = 8 };
 
 /* Two of the scene's axes, as the screen's right and down. */
 typedef struct plan {
@@ -28,33 +28,52 @@ typedef struct plan {
     sl_box box;
 } plan;
 
-/* The longer way runs across. It stands to the left of `legend`. */
-static plan make_plan(const sl_viewer *viewer, const sl_pane *pane, sl_box legend) {
+/* It is to stand to the left of `legend`, at this share of its full size. */
+static plan make_plan(const sl_viewer *viewer, const sl_pane *pane, sl_box legend, double share) {
     const sl_scene_info *scene = sl_scene_describe(pane->scene);
-    const double *up = viewer->camera.up;
-    uint32_t vertical = fabs(up[1]) > fabs(up[0]);
-    vertical = fabs(up[2]) > fabs(up[vertical]) ? 2 : vertical;
+    const sl_ground ground = sl_ground_of(scene, viewer->camera.up);
     double extent[3];
     sl_add_scaled(scene->focus_max, -1, scene->focus_min, extent);
-    const uint32_t turned = extent[(vertical + 2) % 3] > extent[(vertical + 1) % 3];
-    plan map = {{(vertical + 1 + turned) % 3, (vertical + 2 - turned) % 3}};
+    plan map = {{ground.axes[0], ground.axes[1]}};
     const double least = sl_viewer_scene_size(viewer) / 10;
     const double spans[2] = {MARGIN * fmax(extent[map.axes[0]], least),
                              MARGIN * fmax(extent[map.axes[1]], least)};
-    const double scale = fmin(
-        fmin(0.6 * pane->box.height, legend.x - pane->box.x - sl_painter_gap(viewer->painter)) /
-            spans[0],
-        fmax(0.3 * pane->box.height, legend.height) / spans[1]);
-    const float width = roundf((float)(scale * spans[0]));
-    const float height = fmaxf(legend.height, roundf((float)(scale * spans[1])));
-    map.box = (sl_box){legend.x - width, legend.y + legend.height - height, width, height};
+    const double room = pane->box.width - legend.width - 2 * sl_painter_gap(viewer->painter);
+    const double scale = share * fmin(fmin(0.6 * pane->box.height, room) / spans[0],
+                                      fmax(0.3 * pane->box.height, legend.height) / spans[1]);
+    map.box.width = roundf((float)(scale * spans[0]));
+    map.box.height = fmaxf(legend.height, roundf((float)(scale * spans[1])));
     for (uint32_t i = 0; i < 2; i++) {
         const uint32_t axis = map.axes[i];
         map.middle[i] = scene->focus_min[axis] + extent[axis] / 2 - scene->origin[axis];
     }
     map.px_per_unit[0] = scale;
-    map.px_per_unit[1] = (up[vertical] > 0) == !turned ? -scale : scale;
+    map.px_per_unit[1] = ground.grows_upward ? -scale : scale;
     return map;
+}
+
+/* Where room is short, the legend goes first, and then the map shrinks. */
+static bool place_map(const sl_viewer *viewer, const sl_pane *pane, const sl_panel *legend,
+                      plan *map) {
+    sl_painter *painter = viewer->painter;
+    for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+        const sl_box key =
+            attempt == 0 ? sl_panel_measure(painter, legend, pane->box) : (sl_box){0};
+        *map = make_plan(viewer, pane, key, attempt == 0 ? 1 : pow(0.8, attempt - 1));
+        sl_box both = {0, 0, map->box.width + key.width, map->box.height};
+        if (map->box.width >= key.width / 2 && sl_painter_place(painter, &both, pane->box, 1, 1)) {
+            map->box.x = both.x;
+            map->box.y = both.y;
+            if (attempt == 0) {
+                sl_paint_panel_at(painter, legend, pane->box,
+                                  (sl_box){both.x + map->box.width,
+                                           both.y + both.height - key.height, key.width,
+                                           key.height});
+            }
+            return true;
+        }
+    }
+    return false;
 }
 
 /* What lies outside the map is held to its edge. */
@@ -112,7 +131,10 @@ void sl_map_paint(const sl_viewer *viewer, const sl_pane *pane) {
                      counts[kinds[i].status]);
     }
     sl_panel_add(&legend, SL_WHITE, EVICTED_COLOUR, "just evicted");
-    const plan map = make_plan(viewer, pane, sl_paint_panel(painter, &legend, pane->box, 1, 1));
+    plan map;
+    if (!place_map(viewer, pane, &legend, &map)) {
+        return;
+    }
     sl_paint_clip(painter, map.box);
     sl_paint_box(painter, map.box, SL_BACKDROP);
     for (uint32_t i = 0; i < KIND_COUNT; i++) {

@@ -132,55 +132,47 @@ static void paint_legend(const sl_viewer *viewer, sl_box room) {
     sl_paint_panel(viewer->painter, &panel, room, 0, 1);
 }
 
-static void paint_pane(sl_viewer *viewer, const sl_pane *pane) {
+static void paint_figures(const sl_viewer *viewer, const sl_pane *pane) {
     sl_panel panel;
     panel.count = 0;
-    sl_paint_clip(viewer->painter, pane->box);
-    if (viewer->is_frozen) {
-        sl_frustum_paint(viewer, pane);
-    }
-    if (viewer->shows_map) {
-        sl_map_paint(viewer, pane);
-        sl_paint_clip(viewer->painter, pane->box);
-    }
     if (viewer->page != SL_NO_PAGE && viewer->experiment->run_count + viewer->pane_count > 2) {
-        const bool has_keys = viewer->pane_count > 1 && pane == sl_viewer_pane(viewer);
+        const bool has_keys =
+            viewer->pane_count > 1 && pane - viewer->panes == sl_viewer_half(viewer);
         sl_panel_add(&panel, SL_AMBER, 0, "%s%s", pane->plan->variant, has_keys ? "  <- keys" : "");
     }
+    add_warnings(&panel, viewer, pane);
     if (viewer->page == SL_SUMMARY) {
         add_summary(&panel, viewer, pane);
         sl_panel_add(&panel, SL_GREY, 0, "%s for help", sl_key_name(GLFW_KEY_H));
     } else if (viewer->page == SL_DIAGNOSTICS) {
         add_diagnostics(&panel, pane);
     }
-    add_warnings(&panel, viewer, pane);
-    if (panel.count > 0) {
-        sl_paint_panel(viewer->painter, &panel, pane->box, 0, 0);
-    }
+    sl_paint_panel(viewer->painter, &panel, pane->box, 0, 0);
 }
 
+static void paint_each(const sl_viewer *viewer, void (*paint)(const sl_viewer *, const sl_pane *),
+                       sl_box whole) {
+    for (const sl_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        if (pane->report.frame > 0) {
+            sl_paint_clip(viewer->painter, pane->box);
+            paint(viewer, pane);
+        }
+    }
+    sl_paint_clip(viewer->painter, whole);
+}
+
+/* Where room is short, the panels that come first get it. */
 void sl_overlay_paint(sl_viewer *viewer) {
     sl_panel panel;
     sl_painter *painter = viewer->painter;
     const sl_box whole = {0, 0, (float)viewer->window.width, (float)viewer->window.height};
-    for (uint32_t i = 0; i < viewer->pane_count; i++) {
-        if (viewer->panes[i].report.frame > 0) {
-            paint_pane(viewer, &viewer->panes[i]);
-        }
+    if (viewer->is_frozen) {
+        paint_each(viewer, sl_frustum_paint, whole);
     }
-    sl_paint_clip(painter, whole);
     if (viewer->pane_count > 1) {
         const float unit = sl_painter_unit(painter);
         sl_paint_box(painter, (sl_box){viewer->panes[1].box.x - unit, 0, 2 * unit, whole.height},
                      0xff);
-    }
-    if (viewer->shading != SL_SHADE_COLOUR) {
-        paint_legend(viewer, whole);
-    }
-    if (viewer->recorder.path.keyframes) {
-        panel.count = 0;
-        sl_panel_add(&panel, SL_WHITE, 0xff3030ff, "recording");
-        sl_paint_panel(painter, &panel, whole, 1, 0);
     }
     if (*viewer->message) {
         panel.count = 0;
@@ -191,5 +183,17 @@ void sl_overlay_paint(sl_viewer *viewer) {
         panel.count = 0;
         sl_controls_describe(&panel);
         sl_paint_panel(painter, &panel, whole, 0.5F, 0.5F);
+    }
+    paint_each(viewer, paint_figures, whole);
+    if (viewer->recorder.path.keyframes) {
+        panel.count = 0;
+        sl_panel_add(&panel, SL_WHITE, 0xff3030ff, "recording");
+        sl_paint_panel(painter, &panel, whole, 1, 0);
+    }
+    if (viewer->shading != SL_SHADE_COLOUR) {
+        paint_legend(viewer, whole);
+    }
+    if (viewer->shows_map) {
+        paint_each(viewer, sl_map_paint, whole);
     }
 }

@@ -4,6 +4,7 @@
 #include "painter.frag.h"
 #include "painter.vert.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stb_truetype.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 
 /* Latin, Greek and Cyrillic. Any other character is shown as a question mark. */
 enum { FIRST_GLYPH = ' ', GLYPH_COUNT = 0x500 - FIRST_GLYPH };
-enum { FONT_PX = 14, LINE_PX = 17, ATLAS_PX = 512, MAX_VERTICES = 6 * 2048 };
+enum { FONT_PX = 14, LINE_PX = 17, ATLAS_PX = 512, MAX_VERTICES = 6 * 2048, MAX_PLACED = 16 };
 
 typedef struct vertex {
     float x, y, u, v; /* a negative u stands for no texture */
@@ -28,6 +29,8 @@ struct sl_painter {
     uint32_t height;
     vertex vertices[MAX_VERTICES];
     uint32_t count;
+    sl_box placed[MAX_PLACED];
+    uint32_t placed_count;
 };
 
 sl_painter *sl_painter_create(const GladGLContext *gl, sl_error *error) {
@@ -93,6 +96,7 @@ static void make_atlas(sl_painter *self, float scale) {
 void sl_painter_begin(sl_painter *painter, uint32_t width, uint32_t height, float scale) {
     const GladGLContext *gl = painter->gl;
     painter->height = height;
+    painter->placed_count = 0;
     gl->BindTexture(GL_TEXTURE_2D, painter->atlas);
     if (scale != painter->scale) {
         make_atlas(painter, scale);
@@ -252,17 +256,64 @@ static sl_box lay_out(sl_painter *self, const sl_panel *panel, uint32_t columns,
     return size;
 }
 
-sl_box sl_paint_panel(sl_painter *painter, const sl_panel *panel, sl_box room, float across,
-                      float down) {
+static bool is_free(const sl_painter *self, sl_box box, sl_box room) {
+    const float gap = sl_painter_gap(self);
+    bool fits = box.y >= room.y + gap && box.y + box.height + gap <= room.y + room.height;
+    for (const sl_box *other = self->placed; other < self->placed + self->placed_count; other++) {
+        fits = fits && (box.x >= other->x + other->width || other->x >= box.x + box.width ||
+                        box.y >= other->y + other->height || other->y >= box.y + box.height);
+    }
+    return fits;
+}
+
+bool sl_painter_place(sl_painter *painter, sl_box *box, sl_box room, float across, float down) {
     const float gap = sl_painter_gap(painter);
-    const uint32_t columns =
-        (uint32_t)fmaxf((room.width - 4 * gap) / fmaxf(roundf(painter->glyphs[0].xadvance), 1), 20);
-    sl_box box = lay_out(painter, panel, columns, NULL);
-    box.width += 2 * gap;
-    box.height += 2 * gap;
-    box.x = roundf(room.x + gap + across * fmaxf(room.width - box.width - 2 * gap, 0));
-    box.y = roundf(room.y + gap + down * fmaxf(room.height - box.height - 2 * gap, 0));
+    const float wanted = floorf(room.y + gap + down * (room.height - box->height - 2 * gap));
+    box->x = roundf(room.x + gap + across * fmaxf(room.width - box->width - 2 * gap, 0));
+    box->y = wanted;
+    float best = is_free(painter, *box, room) ? wanted : INFINITY;
+    for (uint32_t i = 0; i < 2 * painter->placed_count; i++) {
+        const sl_box *other = &painter->placed[i / 2];
+        box->y = i % 2 ? other->y + other->height + gap : other->y - box->height - gap;
+        if (is_free(painter, *box, room) && fabsf(box->y - wanted) < fabsf(best - wanted)) {
+            best = box->y;
+        }
+    }
+    box->y = best;
+    if (isfinite(best)) {
+        assert(painter->placed_count < MAX_PLACED);
+        painter->placed[painter->placed_count++] = *box;
+    }
+    return isfinite(best);
+}
+
+static uint32_t columns_in(const sl_painter *self, sl_box room) {
+    return (uint32_t)fmaxf(
+        (room.width - 4 * sl_painter_gap(self)) / fmaxf(roundf(self->glyphs[0].xadvance), 1), 20);
+}
+
+sl_box sl_panel_measure(sl_painter *painter, const sl_panel *panel, sl_box room) {
+    const float gap = sl_painter_gap(painter);
+    const sl_box text = lay_out(painter, panel, columns_in(painter, room), NULL);
+    return (sl_box){0, 0, text.width + 2 * gap, text.height + 2 * gap};
+}
+
+void sl_paint_panel_at(sl_painter *painter, const sl_panel *panel, sl_box room, sl_box box) {
+    const float gap = sl_painter_gap(painter);
     sl_paint_box(painter, box, SL_BACKDROP);
-    lay_out(painter, panel, columns, (const float[]){box.x + gap, box.y + gap});
-    return box;
+    lay_out(painter, panel, columns_in(painter, room), (const float[]){box.x + gap, box.y + gap});
+}
+
+void sl_paint_panel(sl_painter *painter, sl_panel *panel, sl_box room, float across, float down) {
+    while (panel->count > 0) {
+        sl_box box = sl_panel_measure(painter, panel, room);
+        if (sl_painter_place(painter, &box, room, across, down)) {
+            sl_paint_panel_at(painter, panel, room, box);
+            return;
+        }
+        panel->count = panel->count > 2 ? panel->count - 2 : 0;
+        if (panel->count > 0) {
+            sl_panel_add(panel, SL_GREY, 0, "...");
+        }
+    }
 }

@@ -51,9 +51,16 @@ typedef struct sl_panel {
 SL_PRINTF(4, 5)
 void sl_panel_add(sl_panel *panel, uint32_t colour, uint32_t swatch, const char *format, ...);
 
-/* Puts the panel inside `room`, with long lines wrapped. `across` and `down` run from 0, for its
- * left and top, to 1. Returns where that was. */
-sl_box sl_paint_panel(sl_painter *painter, const sl_panel *panel, sl_box room, float across,
-                      float down);
+/* Finds a place inside `room` for a box of this size that covers none placed since the window was
+ * cleared, and keeps it. `across` and `down` run from 0, for the room's left and top, to 1; the box
+ * moves up or down from there as little as it must. False if there is none. */
+bool sl_painter_place(sl_painter *painter, sl_box *box, sl_box room, float across, float down);
+
+/* The size of a panel whose lines are wrapped to fit `room`, and its painting in such a box. */
+sl_box sl_panel_measure(sl_painter *painter, const sl_panel *panel, sl_box room);
+void sl_paint_panel_at(sl_painter *painter, const sl_panel *panel, sl_box room, sl_box box);
+
+/* All three. A panel that finds no place gives up its last lines. */
+void sl_paint_panel(sl_painter *painter, sl_panel *panel, sl_box room, float across, float down);
 
 #endif

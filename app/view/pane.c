@@ -4,11 +4,9 @@
 
 #include <stdlib.h>
 
-static bool draws(const sl_plugin *raster) { return ((const sl_raster *)raster->vtable)->draw; }
-
-static bool read_setup(sl_setup *setup, sl_context *context, const cJSON *config, sl_error *error) {
-    cJSON *copy = cJSON_Duplicate(config, true);
-    return copy ? sl_setup_read(setup, context, copy, error) : SL_NO_MEMORY(error);
+static bool can_draw(const sl_plugin *plugin, sl_error *error) {
+    return plugin->kind != SL_RASTER || ((const sl_raster *)plugin->vtable)->draw ||
+           SL_REFUSE(error, "raster: \"%s\" draws nothing, and view needs a picture", plugin->name);
 }
 
 bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, const cJSON *config,
@@ -17,8 +15,10 @@ bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, c
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         pane->stage_ms[stage] = NAN;
     }
-    if (!(sl_json_put(pane->config, "scene", cJSON_CreateString(source)) || SL_NO_MEMORY(error)) ||
-        !read_setup(&pane->setup, context, pane->config, error)) {
+    cJSON *copy = sl_json_put(pane->config, "scene", cJSON_CreateString(source))
+                      ? cJSON_Duplicate(pane->config, true)
+                      : NULL;
+    if (!(copy || SL_NO_MEMORY(error)) || !sl_setup_read(&pane->setup, context, copy, error)) {
         return false;
     }
     const sl_setup *setup = &pane->setup;
@@ -35,18 +35,14 @@ bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, c
         free(cameras);
     }
     pane->session = sl_session_create(pane->scene, setup->settings, demand_bytes, error);
-    const sl_plugin *raster =
-        pane->session ? sl_session_instance(pane->session, SL_RASTER)->plugin : NULL;
-    return raster && (draws(raster) ||
-                      SL_REFUSE(error, "raster: \"%s\" draws nothing, and view needs a picture",
-                                raster->name));
+    return pane->session && can_draw(sl_session_instance(pane->session, SL_RASTER)->plugin, error);
 }
 
 void sl_pane_close(sl_pane *pane, const GladGLContext *gl) {
     sl_session_destroy(pane->session);
     sl_scene_destroy(pane->scene);
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
-        sl_setup_free(&pane->swapped[kind]);
+        sl_settings_destroy(pane->swapped[kind]);
     }
     sl_setup_free(&pane->setup);
     cJSON_Delete(pane->config);
@@ -57,86 +53,30 @@ void sl_pane_close(sl_pane *pane, const GladGLContext *gl) {
     *pane = (sl_pane){0};
 }
 
-static bool can_serve(const sl_pane *pane, const sl_plugin *plugin) {
-    return plugin->kind == SL_RASTER ? draws(plugin)
-           : plugin->kind == SL_ADAPTER
-               ? ((const sl_adapter *)plugin->vtable)->claim(pane->setup.scene) > 0
-               : true;
-}
-
-/* The variant's own plugin comes back with its parameters. */
-static cJSON *choice_of(const sl_pane *pane, const sl_plugin_file *file) {
-    const sl_kind kind = file->plugin->kind;
-    const sl_setup *own = &pane->plan->setup;
-    const cJSON *choice = sl_json_get(own->config, sl_kind_name(kind));
-    return sl_settings_plugin(own->settings, kind) == file->plugin &&
-                   cJSON_GetArraySize(choice) > 1 && cJSON_IsObject(choice)
-               ? cJSON_Duplicate(choice, true)
-               : cJSON_CreateString(file->path);
-}
-
-/* Owns `config`. */
-static bool swap_plugin(sl_pane *pane, sl_context *context, sl_kind kind, cJSON *config,
-                        sl_error *error) {
-    sl_setup setup = {0};
-    if (!read_setup(&setup, context, config, error) ||
-        !sl_session_set_plugin(pane->session, kind, setup.settings, error)) {
-        sl_setup_free(&setup);
-        cJSON_Delete(config);
+bool sl_pane_swap(sl_pane *pane, sl_context *context, sl_kind kind, const cJSON *config,
+                  sl_error *error) {
+    const char *key = sl_kind_name(kind);
+    const cJSON *threads = sl_json_get(config, "threads");
+    cJSON *whole = cJSON_Duplicate(config, true);
+    cJSON *part = cJSON_CreateObject();
+    const bool has_part = ((whole && part) || SL_NO_MEMORY(error)) &&
+                          sl_config_put(part, key, sl_json_get(config, key), error) &&
+                          (!threads || sl_config_put(part, "threads", threads, error));
+    sl_settings *settings = has_part ? sl_settings_from(context, part, NULL, error) : NULL;
+    cJSON_Delete(part);
+    const sl_plugin *plugin = settings ? sl_settings_plugin(settings, kind) : NULL;
+    if (!plugin || !can_draw(plugin, error) ||
+        !sl_session_set_plugin(pane->session, kind, settings, error)) {
+        sl_settings_destroy(settings);
+        cJSON_Delete(whole);
         return false;
     }
-    sl_setup_free(&pane->swapped[kind]);
-    pane->swapped[kind] = setup;
+    sl_settings_destroy(pane->swapped[kind]);
+    pane->swapped[kind] = settings;
     cJSON_Delete(pane->config);
-    pane->config = config;
+    pane->config = whole;
     pane->texture = kind == SL_RASTER ? 0 : pane->texture;
     return true;
-}
-
-static bool use_plugin(sl_pane *pane, sl_context *context, const GladGLContext *gl,
-                       const sl_plugin_file *file, sl_error *error) {
-    const sl_kind kind = file->plugin->kind;
-    cJSON *config = cJSON_Duplicate(pane->config, true);
-    if (!sl_json_put(config, sl_kind_name(kind), choice_of(pane, file))) {
-        cJSON_Delete(config);
-        return SL_NO_MEMORY(error);
-    }
-    if (kind != SL_ADAPTER) {
-        return swap_plugin(pane, context, kind, config, error);
-    }
-    sl_pane fresh;
-    const bool ok = sl_pane_open(&fresh, context, pane->plan, config, pane->setup.scene, error);
-    cJSON_Delete(config);
-    sl_pane_close(ok ? pane : &fresh, gl);
-    if (ok) {
-        *pane = fresh;
-    }
-    return ok;
-}
-
-bool sl_pane_next_plugin(sl_pane *pane, sl_context *context, const GladGLContext *gl, sl_kind kind,
-                         sl_error *error) {
-    const sl_plugin *current = sl_session_instance(pane->session, kind)->plugin;
-    sl_plugin_file file;
-    uint32_t count = 0;
-    uint32_t at = 0;
-    for (; sl_context_plugin(context, count, &file); count++) {
-        at = file.plugin == current ? count : at;
-    }
-    sl_error_set(error, SL_FAILED, "%s: there is no other plugin for this scene than \"%s\"",
-                 sl_kind_name(kind), current->name);
-    /* One that cannot start is passed over, or it would block the way to the rest. */
-    for (uint32_t step = 1; step < count; step++) {
-        sl_context_plugin(context, (at + step) % count, &file);
-        if (file.plugin && file.plugin != current && file.plugin->kind == kind &&
-            can_serve(pane, file.plugin)) {
-            if (use_plugin(pane, context, gl, &file, error)) {
-                return true;
-            }
-            sl_note("%s", error->message);
-        }
-    }
-    return false;
 }
 
 static void keep_figures(sl_pane *pane, const sl_frame_report *report) {

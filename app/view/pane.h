@@ -10,9 +10,9 @@ enum { SL_KEPT_EVICTIONS = 32, SL_KEPT_DROPS = 6 };
 
 typedef struct sl_pane {
     const sl_run_plan *plan;
-    sl_setup setup;               /* that it was opened with */
-    sl_setup swapped[SL_ADAPTER]; /* by kind: that of a plugin chosen since, or zeroes */
-    cJSON *config;                /* with those plugins */
+    sl_setup setup;                   /* that it was opened with */
+    sl_settings *swapped[SL_ADAPTER]; /* by kind: those of a plugin chosen since, or NULL */
+    cJSON *config;                    /* with those plugins */
     sl_scene *scene;
     sl_session *session;
 
@@ -39,10 +39,10 @@ bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, c
                   const char *source, sl_error *error);
 void sl_pane_close(sl_pane *pane, const GladGLContext *gl);
 
-/* Goes on to the next plugin of a kind that can serve the scene and the window. For an adapter,
- * that opens the scene again. After a failure, the pane is as it was. */
-bool sl_pane_next_plugin(sl_pane *pane, sl_context *context, const GladGLContext *gl, sl_kind kind,
-                         sl_error *error);
+/* Puts in the plugin of a kind, other than the adapter, that `config` chooses. That is the pane's
+ * own but for this choice. After a failure, the pane is as it was. */
+bool sl_pane_swap(sl_pane *pane, sl_context *context, sl_kind kind, const cJSON *config,
+                  sl_error *error);
 
 /* A pose with the variant's lens and the size of the pane's box. */
 sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose);

@@ -18,9 +18,6 @@
 /* Prefetch may find room once the tiles kept for a revisit have had their time. */
 #define LINGER_S 0.5
 
-/* How often a lost tile's retry, or a signal that should end a recording, is looked for. */
-#define WAKE_S 0.25
-
 /* Where drawing is slow, this share of its time is first given to the loads and the job, which
  * would otherwise advance by one round a picture. A scene's first picture is given a fixed time. */
 #define CATCH_UP_SHARE 0.25
@@ -56,10 +53,11 @@ void sl_viewer_say(sl_viewer *viewer, bool logged, const char *format, ...) {
     viewer->message_end_s = glfwGetTime() + MESSAGE_S + (double)strlen(text) / READ_PER_S;
 }
 
-sl_pane *sl_viewer_pane(sl_viewer *viewer) {
-    const sl_window *window = &viewer->window;
-    return &viewer->panes[viewer->pane_count > 1 && 2 * window->pointer_px[0] >= window->width];
+uint32_t sl_viewer_half(const sl_viewer *viewer) {
+    return viewer->pane_count > 1 && 2 * viewer->window.pointer_px[0] >= viewer->window.width;
 }
+
+sl_pane *sl_viewer_pane(sl_viewer *viewer) { return &viewer->panes[sl_viewer_half(viewer)]; }
 
 double sl_viewer_scene_size(const sl_viewer *viewer) {
     return fmax(sl_focus_size(sl_scene_describe(viewer->panes[0].scene)),
@@ -210,8 +208,9 @@ static double advance(sl_viewer *viewer, double step_s) {
     follow_visibility(viewer);
     if (viewer->is_paused) {
         set_title(viewer, viewer->panes[0].setup.scene, false);
-        return viewer->recorder.path.keyframes ? WAKE_S : INFINITY;
+        return viewer->recorder.path.keyframes ? SL_WAKE_S : INFINITY;
     }
+    const bool watches = sl_reload_poll(viewer);
     place_panes(viewer);
     catch_up(viewer);
     const bool drew = step_panes(viewer, false);
@@ -229,11 +228,12 @@ static double advance(sl_viewer *viewer, double step_s) {
         paint(viewer);
     }
     set_title(viewer, viewer->panes[0].setup.scene, viewer->is_working);
-    const bool wakes = viewer->recorder.path.keyframes || any_pane(viewer, has_lost_tiles);
+    const bool wakes =
+        watches || viewer->recorder.path.keyframes || any_pane(viewer, has_lost_tiles);
     return fmin(moved || drew || viewer->needs_paint ? 0
                 : is_busy                            ? POLL_S
                 : viewer->is_working                 ? FRAME_S
-                : wakes                              ? WAKE_S
+                : wakes                              ? SL_WAKE_S
                                                      : INFINITY,
                 *viewer->message ? viewer->message_end_s - now_s : INFINITY);
 }
@@ -256,11 +256,17 @@ static void loop(sl_viewer *viewer) {
     }
 }
 
+static bool aim(sl_viewer *viewer, sl_error *error) {
+    const sl_scene_info *scene = sl_scene_describe(viewer->panes[0].scene);
+    sl_aim(&viewer->first_eye, &viewer->first_target, scene, &viewer->camera);
+    return sl_view_make(&viewer->camera, scene->origin, &(sl_view){0}, error);
+}
+
 bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error) {
     const sl_camera *lens = &viewer->experiment->runs[0].setup.lens;
     bool ok = sl_window_open(&viewer->window, lens->width, lens->height, error);
     viewer->painter = ok ? sl_painter_create(&viewer->window.gl, error) : NULL;
-    ok = viewer->painter && sl_panes_open_scene(viewer, source, error);
+    ok = viewer->painter && sl_panes_open_scene(viewer, source, error) && aim(viewer, error);
     if (ok) {
         loop(viewer);
         ok = sl_controls_end_recording(viewer, error);

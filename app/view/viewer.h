@@ -2,19 +2,25 @@
 #ifndef SL_VIEW_VIEWER_H
 #define SL_VIEW_VIEWER_H
 
+#include "app/aim.h"
 #include "app/view/pane.h"
 #include "app/view/recorder.h"
 
 #include <pthread.h>
 
+/* How often a lost tile's retry, a rebuilt plugin, or a signal that should end a recording is
+ * looked for. */
+#define SL_WAKE_S 0.25
+
 typedef enum sl_page_shown { SL_SUMMARY, SL_DIAGNOSTICS, SL_NO_PAGE, SL_PAGE_COUNT } sl_page_shown;
 
-/* Start it zeroed, but for the first four. */
+/* Start it zeroed, but for the first part. */
 typedef struct sl_viewer {
     sl_context *context;
     const sl_experiment *experiment;
     const char *folder; /* for what it saves */
     pthread_t thread;
+    sl_numbers first_eye, first_target;
 
     sl_window window;
     sl_painter *painter;
@@ -32,6 +38,8 @@ typedef struct sl_viewer {
 
     double time_s;            /* since the window opened, as of this turn of the loop */
     double painted_s, busy_s; /* when it last was */
+    uint64_t files_stamp;     /* of the plugins that may be rebuilt, */
+    double reload_s;          /* and when they will have rested for long enough */
     char message[SL_LINE_BYTES];
     double message_end_s;
     char title[512];
@@ -56,7 +64,8 @@ double sl_viewer_scene_size(const sl_viewer *viewer);
 /* Shown for a few seconds. `logged` ones go to the terminal too. */
 SL_PRINTF(3, 4) void sl_viewer_say(sl_viewer *viewer, bool logged, const char *format, ...);
 
-/* The one under the pointer, which keys act on. */
+/* The pane under the pointer, which keys act on: its number, and itself. */
+uint32_t sl_viewer_half(const sl_viewer *viewer);
 sl_pane *sl_viewer_pane(sl_viewer *viewer);
 
 /* ---- panes.c. After a failure, the panes are as they were ---- */
@@ -67,10 +76,22 @@ void sl_panes_frame_scene(sl_viewer *viewer);
 
 /* Opens the variant that follows `after` in the place of `pane`. */
 bool sl_panes_next_variant(sl_viewer *viewer, sl_pane *pane, const sl_pane *after, sl_error *error);
+
+/* Goes on to the next plugin of a kind that can serve the scene and the window. For an adapter,
+ * that opens the scene again. */
 bool sl_panes_next_plugin(sl_viewer *viewer, sl_kind kind, sl_error *error);
+
+/* Starts the file's plugin afresh, if the pane uses it. */
+bool sl_panes_renew_plugin(sl_viewer *viewer, sl_pane *pane, const sl_plugin_file *file,
+                           sl_error *error);
 
 /* Of two halves, the one under the pointer stays. */
 bool sl_panes_toggle_split(sl_viewer *viewer, sl_error *error);
+
+/* ---- reload.c ---- */
+
+/* Reloads each plugin whose file has changed and then rested. False if there is none to watch. */
+bool sl_reload_poll(sl_viewer *viewer);
 
 /* ---- controls.c: what keys and the pointer do ---- */
 
