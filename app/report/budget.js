@@ -35,6 +35,34 @@ const meanOf = (runs, of) => sum(runs.map((run) => of(run.result) ?? NaN)) / run
 const meanBudget = (runs) => meanOf(runs, (result) => result.counters.budget_bytes);
 
 /**
+ * @param {Run[]} runs
+ * @param {{name: string, factor: number}} unit
+ * @returns {Json} With a tick at each of their budgets for which there is room.
+ */
+function budgetAxis(runs, unit) {
+    const budgets = [...groupBy(runs, budgetName)]
+        .map(([name, own]) => ({name, value: meanBudget(own) / unit.factor}))
+        .sort((a, b) => a.value - b.value);
+    const [min, max] = [budgets[0].value, budgets[budgets.length - 1].value];
+    /** @type {(scale: Json) => void} */
+    const afterBuildTicks = (scale) => {
+        const leastRatio = (max / min) ** (36 / (scale.chart.width - 70));
+        scale.ticks = [];
+        for (const {value} of budgets) {
+            if (value >= leastRatio * (scale.ticks.at(-1)?.value ?? 0)) {
+                scale.ticks.push({value});
+            }
+        }
+    };
+    /** @type {(value: number) => string[]} */
+    const callback = (value) => [budgets.find((budget) => budget.value === value)?.name ?? "",
+                                 String(Number(value.toPrecision(3)))];
+    return axis(`Budget, as set and in ${unit.name} (logarithmic)`, {
+        type: "logarithmic", min, max, afterBuildTicks,
+        ticks: {maxRotation: 0, autoSkip: false, callback}});
+}
+
+/**
  * @param {Measure} measure
  * @param {{style: Style, runs: Run[], isBaseline: boolean}[]} variants
  * @param {boolean} isSwept
@@ -57,7 +85,7 @@ function budgetFigure(measure, variants, isSwept) {
         return (measure.isRelative ? mean / before - 1 : mean) / unit.factor;
     };
     if (!isSwept) {
-        const labels = variants.map(({style}) => style.label);
+        const labels = variants.map(({style}) => style.label.match(/.{1,22}(?= |$)|.{22}/gsu));
         const datasets = [{data: variants.map(({runs}) => height(runs)), maxBarThickness: 26,
                            backgroundColor: variants.map(({style}) => style.colour)}];
         const names = {grid: {display: false}, ticks: {autoSkip: false}};
@@ -67,16 +95,7 @@ function budgetFigure(measure, variants, isSwept) {
         return [bars];
     }
     const bytes = byteUnit(most(all.map((run) => meanBudget([run]))));
-    const ticks = [...groupBy(all, budgetName)]
-        .map(([name, runs]) => ({name, value: meanBudget(runs) / bytes.factor}))
-        .sort((a, b) => a.value - b.value);
-    const x = axis(`Budget: as set, and in ${bytes.name}`, {
-        min: ticks[0].value, max: ticks[ticks.length - 1].value,
-        afterBuildTicks: (/** @type {Json} */ scale) => (scale.ticks = ticks.map((t) => ({...t}))),
-        ticks: {maxRotation: 0, autoSkipPadding: 0,
-                callback: (/** @type {number} */ value) =>
-                    [ticks.find((tick) => tick.value === value)?.name, Number(value.toPrecision(3))]},
-    });
+    const x = budgetAxis(all, bytes);
     const datasets = variants.map(({style, runs}) => line(style, [...groupBy(runs, budgetName).values()]
         .map((cell) => ({x: meanBudget(cell) / bytes.factor, y: height(cell)}))
         .sort((a, b) => a.x - b.x)));

@@ -163,7 +163,12 @@ static void add_overall(builder *build, cJSON *rows) {
     const cJSON *first = sl_result_list(build->results, "overall");
     for (const sl_metric_row *metric = sl_metric_rows; metric->label; metric++) {
         const double baseline = overall_figure(first, metric, "baseline");
-        if (metric->is_headline && !isnan(baseline)) {
+        /* Where runs have failed, the variants' means may be over different cells. */
+        bool is_shown = metric->is_headline && first;
+        for (const cJSON *entry = first; entry; entry = entry->next) {
+            is_shown = is_shown && overall_figure(entry, metric, "baseline") == baseline;
+        }
+        if (is_shown) {
             cJSON *entries = add_row(build, rows, metric);
             add_entry(build, entries, metric, baseline, NULL);
             for (const cJSON *entry = first; entry; entry = entry->next) {

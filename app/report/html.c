@@ -43,12 +43,14 @@ static void paragraph(void *out, sl_tone tone, const char *line) {
 }
 
 /* These need no script, so they also show in a preview that runs none. */
-static void write_verdicts(const cJSON *results, FILE *out) {
+static void write_verdicts(const cJSON *results, int runs, FILE *out) {
     const sl_lines lines = {paragraph, out};
     (void)fputs("<h2>Verdict</h2>\n<div class=\"verdicts\">\n", out);
     sl_group first = {0};
-    if (sl_group_next(results, &first) &&
-        first.count == (uint32_t)cJSON_GetArraySize(sl_json_get(results, "runs"))) {
+    if (runs == 1) {
+        paragraph(out, SL_PLAIN,
+                  "One run has nothing to be compared with: add \"variants\" or a \"sweep\".");
+    } else if (sl_group_next(results, &first) && first.count == (uint32_t)runs) {
         sl_group_verdicts(results, first, lines);
     }
     sl_overall_lines(results, lines);
@@ -88,7 +90,7 @@ bool sl_report_html(const cJSON *results, const cJSON *details, FILE *out, sl_er
     const int runs = cJSON_GetArraySize(sl_json_get(results, "runs"));
     (void)fprintf(out, "<p>%d run%s of splatloom ", runs, runs == 1 ? "" : "s");
     element(out, "", sl_result_text(results, "machine.splatloom"), "</p></header>\n");
-    write_verdicts(results, out);
+    write_verdicts(results, runs, out);
     (void)fprintf(out,
                   "<div id=\"rest\"><p class=\"caption\">The tables and charts need JavaScript, in "
                   "a browser of 2023 or later.</p></div>\n"

@@ -72,7 +72,7 @@ function sweepSections(data) {
     const title = Object.assign(element("h2", "One cell in detail"), {id: "cell"});
     choice.classList.add("sticky");
     const means = data.overall.length === 0 ? [] : [
-        element("h3", "Means over the cells"),
+        element("h3", "Means over the cells that have the figure"),
         metricTable(labelsOf(data, data.groups[0]), data.overall)];
     return [element("section", ...means), ...budgetSection(data),
             section(`Each of the ${data.groups.length} cells`, cells),

@@ -22,7 +22,9 @@ function tilesOf(boxes, {map, tile_loads}) {
     const tiles = boxes.split(",").map((text, i) => ({
         box: text.split(" ").map((number, k) => Number(number) + map.origin[k % 2]),
         loads: tile_loads[i]}));
-    return tiles.sort((a, b) => a.loads - b.loads);
+    /** @type {(box: number[]) => number} */
+    const area = (box) => (box[2] - box[0]) * (box[3] - box[1]);
+    return tiles.sort((a, b) => Math.sign(a.loads) - Math.sign(b.loads) || area(b.box) - area(a.box));
 }
 
 /**
@@ -35,7 +37,7 @@ function mapPainter(tiles, {path, map}) {
         id: "map",
         beforeDatasetsDraw({ctx: pen, chartArea, scales: {x, y}}) {
             Charts.helpers.clipArea(pen, chartArea);
-            pen.strokeStyle = "#1c243024";
+            pen.strokeStyle = "#1c243040";
             pen.lineWidth = 0.5;
             for (const {box, loads} of tiles) {
                 const [left, top] = [x.getPixelForValue(box[0]), y.getPixelForValue(box[1])];
@@ -89,11 +91,12 @@ function mapFigure(data, {detail, style}) {
             [i ? "width" : "height"]: room[1 - i],
             paddingLeft: 0, paddingRight: 0, paddingTop: 0, paddingBottom: 0}),
         afterDataLimits: (/** @type {Json} */ scale) => fit(scale, i),
-        /* Round ticks have widened the limits. */
+        /* Round ticks have widened the limits, and a label at the very edge would be cut. */
         afterBuildTicks(/** @type {Json} */ scale) {
             fit(scale, i);
+            const reach = 0.47 * (scale.max - scale.min);
             scale.ticks = scale.ticks.filter(
-                (/** @type {Json} */ {value}) => value >= scale.min && value <= scale.max);
+                (/** @type {Json} */ {value}) => Math.abs(value - ranges[i].middle) < reach);
         },
     }));
     const points = path.across.map((across, i) => ({x: across, y: path.along[i]}));
@@ -107,7 +110,7 @@ function mapFigure(data, {detail, style}) {
 const mapSection = (data, shown) => section(
     "Path and tiles", legend([...LOAD_SHADES, PATH]), panels(shown.map((one) => mapFigure(data, one))),
     caption("The tiles' bounds from above, by how often each was loaded. Where tiles overlap, the " +
-            "one loaded most often is on top. Strokes from the path show where the camera looked." +
+            "smallest that was loaded is on top. Strokes from the path show where the camera looked." +
             (shown.every(({detail}) => detail.map.is_whole) ? "" :
                 " The finest levels have too many tiles to draw: each counts for the tile above it, " +
                 "which takes the highest count.")));

@@ -101,7 +101,7 @@ const figureText = (value) => value.toLocaleString("en", {maximumSignificantDigi
  * @returns {{name: string, factor: number}}
  */
 function byteUnit(bytes) {
-    const power = Math.min(Math.max(Math.floor(Math.log10(bytes / 2) / 3), 0), 4);
+    const power = Math.min(Math.max(Math.floor(Math.log10(bytes) / 3), 0), 4);
     return {name: ["B", "kB", "MB", "GB", "TB"][power], factor: 1000 ** power};
 }
 

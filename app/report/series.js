@@ -96,17 +96,17 @@ function stageSection(data, shown) {
         const timed = shown.filter(({detail}) => stage in detail.stage_ms);
         const datasets = timed.map(({detail, style}) => line(style, detail.stage_ms[stage]
             .map((x, i) => ({x, y: detail.percents[i]})).filter(({x}) => x > 0)));
-        const samples = new Set(timed.map(({detail}) => detail.stage_samples[stage]));
+        const samples = timed.map(({detail}) => detail.stage_samples[stage]);
         const times = datasets.flatMap(({data}) => data.map((/** @type {Point} */ {x}) => x));
-        const isWide = most(times) > -10 * most(times.map((x) => -x));
+        const isWide = most(times) > 10 * Math.min(...times);
         const x = isWide
             ? axis("Time (ms, logarithmic)", {type: "logarithmic", ticks: {
-                maxRotation: 0, autoSkip: false,
+                maxRotation: 0, major: {enabled: false}, autoSkipPadding: 8,
                 callback: (/** @type {number} */ ms) => (/^1\.0/.test(ms.toExponential(1)) ? figureText(ms) : null)}})
-            : axis("Time (ms)", {ticks: {maxRotation: 0}});
+            : axis("Time (ms)", {min: 0, ticks: {maxRotation: 0}});
         const y = axis("Frames within it (%)", {min: 0, max: 100, ticks: {stepSize: 25}});
-        const count = samples.size === 1 ? `, n = ${[...samples][0]}` : "";
-        return figure(stage + count, plot(datasets, x, y));
+        const counts = [...new Set([Math.min(...samples), Math.max(...samples)])].join(" to ");
+        return figure(`${stage}, n = ${counts}`, plot(datasets, x, y));
     });
     const inSoftware = data.machines.some((machine) => machine.gl_is_software) &&
         shown.some(({run}) => run.result.memory.gpu_bytes > 0);

@@ -34,7 +34,7 @@ const tableKey = () => element(
 function metricTable(labels, rows) {
     const whole = table(["", ...labels], rows.map((row) => element(
         row.is_headline ? "tr" : "tr.minor", element("th", row.label), ...row.entries.map(entryOf))));
-    whole.classList.add(labels.length > 3 ? "stacked" : "abreast");
+    whole.classList.toggle("abreast", labels.length <= 3);
     const box = Object.assign(document.createElement("input"), {type: "checkbox"});
     const more = rows.every((row) => row.is_headline) ? "" : element("label.more", box, ` Show all ${rows.length} figures`);
     box.onchange = () => whole.classList.toggle("all", box.checked);
@@ -57,7 +57,7 @@ const cellName = (data, group) => data.runs[group.first].result.cell;
 function everyCell(data, open) {
     const rows = [...groupBy(data.groups.flatMap((group) => group.rows), (row) => row.label).values()];
     const keys = Object.keys(data.runs[0].result.sweep).join(" · ");
-    const place = element("div.tall.stacked");
+    const place = element("div.tall");
     const choice = chooser("Figure", rows.map(([row]) => row.label), (index) => {
         const cells = data.groups.map((group, number) => {
             const link = element("a", Object.values(data.runs[group.first].result.sweep).map(asText).join(" · "));

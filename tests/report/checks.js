@@ -133,6 +133,9 @@ const CHECKS = {
             .map((run) => run.counters.loaded_bytes).reverse();
         same(bytesIn(chartsUnder("Loading")[0], "lru"),
              loaded("walk", "lru").map((bytes, i) => (bytes + loaded("turn", "lru")[i]) / 2));
+        const means = ["lru", "fifo", "best"].map((variant) =>
+            sum([...loaded("walk", variant), ...loaded("turn", variant)]) / 4);
+        same(texts("td span", all("tbody tr")[0]), means.map(bytesText));
         pick("Show", "camera.path=turn");
         same(bytesIn(chartsUnder("Loading")[0], "best (reference)"), loaded("turn", "best"));
         same(pointsOf(chartsUnder("Loading")[1], "fifo").map(({y}) => y),
@@ -164,7 +167,7 @@ const CHECKS = {
     failures() {
         has(texts(".verdicts .fault").join(), savedRuns[1].failed_check);
         same(texts(".fault", under("Each")), ["failed", "failed", "failed"]);
-        same(chartsUnder("Loading")[0].data.labels, ["good"]);
+        same(chartsUnder("Loading")[0].data.labels, [["good"]]);
         pick("Cell", savedRuns[2].cell);
         same(texts("h2").includes("Memory over time"), false);
     },
