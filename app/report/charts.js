@@ -14,12 +14,25 @@ const INK = "#1c2430";
 
 /* Okabe and Ito's, and two of Paul Tol's, which stay apart under colour blindness. The markers
  * tell them apart on a grey printer. */
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255",
-                 "#8a8a8a"];
+const COLOURS = [
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#882255",
+    "#8a8a8a",
+];
 const MARKERS = ["circle", "rect", "triangle", "rectRot", "crossRot", "cross", "star"];
 
-Object.assign(Charts.defaults, {animation: false, color: "#47515e", borderColor: "#e6e9ee",
-                                locale: "en", maintainAspectRatio: false});
+Object.assign(Charts.defaults, {
+    animation: false,
+    color: "#47515e",
+    borderColor: "#e6e9ee",
+    locale: "en",
+    maintainAspectRatio: false,
+});
 Charts.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Reflect.set(Charts.defaults.scales.linear.ticks, "maxTicksLimit", 8);
 Charts.defaults.plugins.legend.display = false;
@@ -33,10 +46,12 @@ Reflect.set(Charts.defaults, "devicePixelRatio", Math.max(devicePixelRatio, 2));
  * @returns {Style}
  */
 function styleOf(run, name, index) {
-    return {label: marked(run, name),
-            colour: isReference(run) ? INK : COLOURS[index % COLOURS.length],
-            dash: isReference(run) ? [6, 4] : [],
-            marker: MARKERS[index % MARKERS.length]};
+    return {
+        label: marked(run, name),
+        colour: isReference(run) ? INK : COLOURS[index % COLOURS.length],
+        dash: isReference(run) ? [6, 4] : [],
+        marker: MARKERS[index % MARKERS.length],
+    };
 }
 
 /**
@@ -44,7 +59,7 @@ function styleOf(run, name, index) {
  * @returns {HTMLElement}
  */
 function legendKey(style) {
-    const canvas = Object.assign(document.createElement("canvas"), {width: 60, height: 24});
+    const canvas = Object.assign(document.createElement("canvas"), { width: 60, height: 24 });
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     pen.scale(2, 2);
     pen.strokeStyle = pen.fillStyle = style.colour;
@@ -53,7 +68,12 @@ function legendKey(style) {
     pen.stroke(new Path2D("M0 6H30"));
     pen.setLineDash([]);
     if (style.marker) {
-        Charts.helpers.drawPoint(pen, {pointStyle: style.marker, radius: 4, borderWidth: 1}, 15, 6);
+        Charts.helpers.drawPoint(
+            pen,
+            { pointStyle: style.marker, radius: 4, borderWidth: 1 },
+            15,
+            6,
+        );
     }
     return element("span.key", canvas, element("span", style.label));
 }
@@ -70,14 +90,24 @@ function line(style, points) {
     const step = Math.ceil(points.length / 8);
     const offset = Math.floor((MARKERS.indexOf(style.marker ?? "") * step) / MARKERS.length);
     const radius = style.marker ? (step > 1 ? 3 : 4) : 0;
-    return {label: style.label, data: points, showLine: true, borderWidth: 1.75,
-            borderColor: style.colour, backgroundColor: style.colour, borderDash: style.dash,
-            borderJoinStyle: "round", pointStyle: style.marker, pointBorderWidth: 1.5, clip: 6,
-            pointRadius: points.map((_, i) => (i % step === offset || points.length < 2 ? radius : 0))};
+    return {
+        label: style.label,
+        data: points,
+        showLine: true,
+        borderWidth: 1.75,
+        borderColor: style.colour,
+        backgroundColor: style.colour,
+        borderDash: style.dash,
+        borderJoinStyle: "round",
+        pointStyle: style.marker,
+        pointBorderWidth: 1.5,
+        clip: 6,
+        pointRadius: points.map((_, i) => (i % step === offset || points.length < 2 ? radius : 0)),
+    };
 }
 
 /** @type {(text: string, more?: Json) => Json} */
-const axis = (text, more) => ({type: "linear", title: {display: true, text}, ...more});
+const axis = (text, more) => ({ type: "linear", title: { display: true, text }, ...more });
 
 /**
  * @param {Json[]} datasets
@@ -87,11 +117,17 @@ const axis = (text, more) => ({type: "linear", title: {display: true, text}, ...
  */
 function plot(datasets, x, y) {
     /** @type {(item: import("chart.js").TooltipItem<"scatter">) => string} */
-    const label = ({dataset, parsed}) =>
+    const label = ({ dataset, parsed }) =>
         `${dataset.label}: ${figureText(parsed.y)} at ${figureText(parsed.x)}`;
-    return {type: "scatter", data: {datasets},
-            options: {scales: {x, y}, interaction: {mode: "nearest", intersect: false},
-                      plugins: {tooltip: {callbacks: {label}}}}};
+    return {
+        type: "scatter",
+        data: { datasets },
+        options: {
+            scales: { x, y },
+            interaction: { mode: "nearest", intersect: false },
+            plugins: { tooltip: { callbacks: { label } } },
+        },
+    };
 }
 
 /** @type {Map<HTMLCanvasElement, ChartConfig>} */
@@ -140,7 +176,7 @@ function modelNote(runs) {
     if (modelled.length === 0) {
         return "";
     }
-    return modelled.some(({link}) => link.bandwidth > 0 || link.latency > 0)
+    return modelled.some(({ link }) => link.bandwidth > 0 || link.latency > 0)
         ? " Load times are modelled, not measured: they come from the link model."
         : " Load times are modelled, not measured: every load arrives at once.";
 }

@@ -32,7 +32,8 @@ static void add_number(builder *build, cJSON *parent, const char *key, double nu
 /* An object whose members are those of `json`, and may be replaced without harm to it. */
 static cJSON *add_view(builder *build, cJSON *parent, const char *key, const cJSON *json) {
     cJSON *view = add(build, parent, key, cJSON_CreateObject());
-    for (cJSON *member = cJSON_IsObject(json) ? json->child : NULL; member; member = member->next) {
+    for (cJSON *member = json && cJSON_IsObject(json) ? json->child : NULL; member;
+         member = member->next) {
         build->failed |= !cJSON_AddItemReferenceToObject(view, member->string, member);
     }
     return view;

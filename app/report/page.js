@@ -50,7 +50,9 @@ const section = (title, ...children) => element("section", element("h2", title),
  * @returns {HTMLElement}
  */
 function table(head, rows) {
-    const titles = head.length ? [element("tr", ...head.map((title) => element("th", element("span", title))))] : [];
+    const titles = head.length
+        ? [element("tr", ...head.map((title) => element("th", element("span", title))))]
+        : [];
     const whole = element("table", element("thead", ...titles), element("tbody", ...rows));
     return element("div.scroll", whole);
 }
@@ -91,10 +93,10 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const most = (values) => values.reduce((high, value) => Math.max(high, value), -Infinity);
 
 /** @type {(value: unknown) => string} */
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
+const asText = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 
 /** @type {(value: number) => string} */
-const figureText = (value) => value.toLocaleString("en", {maximumSignificantDigits: 4});
+const figureText = (value) => value.toLocaleString("en", { maximumSignificantDigits: 4 });
 
 /**
  * @param {number} bytes The largest that is to be shown.
@@ -102,7 +104,7 @@ const figureText = (value) => value.toLocaleString("en", {maximumSignificantDigi
  */
 function byteUnit(bytes) {
     const power = Math.min(Math.max(Math.floor(Math.log10(bytes) / 3), 0), 4);
-    return {name: ["B", "kB", "MB", "GB", "TB"][power], factor: 1000 ** power};
+    return { name: ["B", "kB", "MB", "GB", "TB"][power], factor: 1000 ** power };
 }
 
 /** @type {(bytes: number) => string} */

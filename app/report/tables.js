@@ -3,28 +3,45 @@
 
 /** @type {(kind: string, lines: Line[]) => HTMLElement} */
 const linesOf = (kind, lines) =>
-    element(`div.${kind}`, ...lines.map(({tone, text, figures}) => element(
-        `p.${tone}`, element("strong", text.slice(0, text.length - figures.length)), figures)));
+    element(
+        `div.${kind}`,
+        ...lines.map(({ tone, text, figures }) =>
+            element(
+                `p.${tone}`,
+                element("strong", text.slice(0, text.length - figures.length)),
+                figures,
+            ),
+        ),
+    );
 
 /**
  * @param {Entry} entry
  * @returns {HTMLElement}
  */
-function entryOf({value, change, interval, words, tone}) {
+function entryOf({ value, change, interval, words, tone }) {
     const made = element("td", element("span", value));
     if (change && change !== "=") {
-        made.append(element(`small.${tone}`, change), element("small", interval === "exact" ? "" : interval));
+        made.append(
+            element(`small.${tone}`, change),
+            element("small", interval === "exact" ? "" : interval),
+        );
     }
     made.title = [words, interval].filter(Boolean).join("; ");
     return made;
 }
 
 /** @type {() => HTMLElement} */
-const tableKey = () => element(
-    "p.caption", "Changes are from the baseline, which is the first column: ",
-    element("small.better", "better"), ", ", element("small.worse", "worse"), " or ",
-    element("small.unclear", "no clear difference"),
-    ". One without a mark has no verdict. A range is a 95% interval over the repeats.");
+const tableKey = () =>
+    element(
+        "p.caption",
+        "Changes are from the baseline, which is the first column: ",
+        element("small.better", "better"),
+        ", ",
+        element("small.worse", "worse"),
+        " or ",
+        element("small.unclear", "no clear difference"),
+        ". One without a mark has no verdict. A range is a 95% interval over the repeats.",
+    );
 
 /**
  * @param {string[]} labels
@@ -32,13 +49,24 @@ const tableKey = () => element(
  * @returns {HTMLElement} The main figures, with the others a click away, and a key.
  */
 function metricTable(labels, rows) {
-    const whole = table(["", ...labels], rows.map((row) => element(
-        row.is_headline ? "tr" : "tr.minor", element("th", row.label), ...row.entries.map(entryOf))));
+    const whole = table(
+        ["", ...labels],
+        rows.map((row) =>
+            element(
+                row.is_headline ? "tr" : "tr.minor",
+                element("th", row.label),
+                ...row.entries.map(entryOf),
+            ),
+        ),
+    );
     whole.classList.toggle("abreast", labels.length <= 3);
-    const box = Object.assign(document.createElement("input"), {type: "checkbox"});
-    const more = rows.every((row) => row.is_headline) ? "" : element("label.more", box, ` Show all ${rows.length} figures`);
+    const box = Object.assign(document.createElement("input"), { type: "checkbox" });
+    const more = rows.every((row) => row.is_headline)
+        ? ""
+        : element("label.more", box, ` Show all ${rows.length} figures`);
     box.onchange = () => whole.classList.toggle("all", box.checked);
-    return rows.length === 0 ? element("div")
+    return rows.length === 0
+        ? element("div")
         : element("div.metrics", whole, more, labels.length > 1 ? tableKey() : "");
 }
 
@@ -55,21 +83,49 @@ const cellName = (data, group) => data.runs[group.first].result.cell;
  * @returns {HTMLElement}
  */
 function everyCell(data, open) {
-    const rows = [...groupBy(data.groups.flatMap((group) => group.rows), (row) => row.label).values()];
+    const rows = [
+        ...groupBy(
+            data.groups.flatMap((group) => group.rows),
+            (row) => row.label,
+        ).values(),
+    ];
     const keys = Object.keys(data.runs[0].result.sweep).join(" · ");
     const place = element("div.tall");
-    const choice = chooser("Figure", rows.map(([row]) => row.label), (index) => {
-        const cells = data.groups.map((group, number) => {
-            const link = element("a", Object.values(data.runs[group.first].result.sweep).map(asText).join(" · "));
-            link.setAttribute("href", "#cell");
-            link.onclick = () => open(number);
-            const entries = group.rows.find((row) => row.label === rows[index][0].label)?.entries;
-            return element("tr", element("th", link), ...runsOf(data, group).map(
-                (run, i) => (run.result.failed_check ? element("td", element("small.fault", "failed"))
-                             : entries ? entryOf(entries[i]) : element("td", "-"))));
-        });
-        place.replaceChildren(table([keys, ...labelsOf(data, data.groups[0])], cells));
-    });
+    const choice = chooser(
+        "Figure",
+        rows.map(([row]) => row.label),
+        (index) => {
+            const cells = data.groups.map((group, number) => {
+                const link = element(
+                    "a",
+                    Object.values(data.runs[group.first].result.sweep).map(asText).join(" · "),
+                );
+                link.setAttribute("href", "#cell");
+                link.onclick = () => open(number);
+                const entries = group.rows.find(
+                    (row) => row.label === rows[index][0].label,
+                )?.entries;
+                return element(
+                    "tr",
+                    element("th", link),
+                    ...runsOf(data, group).map((run, i) =>
+                        run.result.failed_check
+                            ? element(
+                                  "td",
+                                  element(
+                                      "small.fault",
+                                      run.result.settings ? "failed" : "no result",
+                                  ),
+                              )
+                            : entries
+                              ? entryOf(entries[i])
+                              : element("td", "-"),
+                    ),
+                );
+            });
+            place.replaceChildren(table([keys, ...labelsOf(data, data.groups[0])], cells));
+        },
+    );
     return element("div", choice, place);
 }
 
@@ -80,19 +136,25 @@ function everyCell(data, open) {
  */
 function flatten(json, key = "") {
     if (Array.isArray(json)) {
-        const short = json.map((item) => (typeof item === "number" ? Number(item.toPrecision(7)) : item));
+        const short = json.map((item) =>
+            typeof item === "number" ? Number(item.toPrecision(7)) : item,
+        );
         return [[key, short.map(asText).join(", ")]];
     }
     if (json && typeof json === "object") {
         return Object.entries(json).flatMap(([name, value]) =>
-            flatten(value, key ? `${key}.${name}` : name));
+            flatten(value, key ? `${key}.${name}` : name),
+        );
     }
     return json === null || json === undefined ? [] : [[key, asText(json)]];
 }
 
 /** @type {(pairs: [string, string][]) => HTMLElement} */
-const facts = (pairs) => element(
-    "dl", ...pairs.map(([key, value]) => element("div", element("dt", key), element("dd", value))));
+const facts = (pairs) =>
+    element(
+        "dl",
+        ...pairs.map(([key, value]) => element("div", element("dt", key), element("dd", value))),
+    );
 
 /**
  * What the runs share is said once, after a table of where they differ.
@@ -114,9 +176,11 @@ function sameAndDifferent(runs, part) {
         }
     }
     /* The longer way runs down the page. */
-    const [head, ...body] = grid.length > runs.length ? grid : grid[0].map((_, i) => grid.map((row) => row[i]));
+    const [head, ...body] =
+        grid.length > runs.length ? grid : grid[0].map((_, i) => grid.map((row) => row[i]));
     const rows = body.map(([name, ...values]) =>
-        element("tr", element("th", name), ...values.map((text) => element("td", text))));
+        element("tr", element("th", name), ...values.map((text) => element("td", text))),
+    );
     return element("div.facts", grid.length > 1 ? table(head, rows) : "", facts(same));
 }
 
@@ -126,16 +190,25 @@ function sameAndDifferent(runs, part) {
  * @returns {HTMLElement}
  */
 function provenance(data, runs) {
-    const machines = data.machines.flatMap(({gl_is_software, ...machine}, i) => {
+    const machines = data.machines.flatMap(({ gl_is_software, ...machine }, i) => {
         if (gl_is_software) {
             machine.gl_renderer += ", which is software and not a GPU";
         }
-        return [element("h3", i ? "Another machine that ran jobs" : "Machine"),
-                element("div.facts", facts(flatten(machine)))];
+        return [
+            element("h3", i ? "Another machine that ran jobs" : "Machine"),
+            element("div.facts", facts(flatten(machine))),
+        ];
     });
-    const ofRuns = runs.length === 0 ? [] : [
-        element("h3", "Hashes"), sameAndDifferent(runs, ({hashes, demand_hash}) => ({...hashes, demand_hash})),
-        element("h3", "Scene"), sameAndDifferent(runs, ({scene}) => scene),
-        element("h3", "Settings"), sameAndDifferent(runs, ({settings}) => settings)];
+    const ofRuns =
+        runs.length === 0
+            ? []
+            : [
+                  element("h3", "Hashes"),
+                  sameAndDifferent(runs, ({ hashes, demand_hash }) => ({ ...hashes, demand_hash })),
+                  element("h3", "Scene"),
+                  sameAndDifferent(runs, ({ scene }) => scene),
+                  element("h3", "Settings"),
+                  sameAndDifferent(runs, ({ settings }) => settings),
+              ];
     return section("Machine, hashes and settings", ...machines, ...ofRuns);
 }

@@ -15,23 +15,30 @@ char *sl_base64(const uint8_t *bytes, size_t size) {
     return text;
 }
 
-cJSON *sl_thumbnail(const sl_picture *picture) {
-    const double scale = fmin(1, SL_THUMBNAIL_SIDE / fmax(picture->width, picture->height));
-    const int width = (int)fmax(1, round(scale * picture->width));
-    const int height = (int)fmax(1, round(scale * picture->height));
-    uint8_t *reduced = scale < 1 ? malloc((size_t)width * (size_t)height * 3) : picture->rgb;
-    const bool fits =
-        scale == 1 ||
-        (reduced && stbir_resize_uint8(picture->rgb, (int)picture->width, (int)picture->height, 0,
-                                       reduced, width, height, 0, 3));
+static cJSON *encode(const uint8_t *rgb, int width, int height) {
     uint8_t *webp = NULL;
-    const size_t size =
-        fits ? WebPEncodeRGB(reduced, width, height, 3 * width, WEBP_QUALITY, &webp) : 0;
+    const size_t size = WebPEncodeRGB(rgb, width, height, 3 * width, WEBP_QUALITY, &webp);
     char *text = size > 0 ? sl_base64(webp, size) : NULL;
     cJSON *json = text ? cJSON_CreateString(text) : NULL;
     free(text);
     WebPFree(webp);
-    free(scale < 1 ? reduced : NULL);
+    return json;
+}
+
+cJSON *sl_thumbnail(const sl_picture *picture) {
+    const double scale = SL_THUMBNAIL_SIDE / fmax(picture->width, picture->height);
+    if (scale >= 1) {
+        return encode(picture->rgb, (int)picture->width, (int)picture->height);
+    }
+    const int width = (int)fmax(1, round(scale * picture->width));
+    const int height = (int)fmax(1, round(scale * picture->height));
+    uint8_t *reduced = malloc((size_t)width * (size_t)height * 3);
+    cJSON *json =
+        reduced && stbir_resize_uint8(picture->rgb, (int)picture->width, (int)picture->height, 0,
+                                      reduced, width, height, 0, 3)
+            ? encode(reduced, width, height)
+            : NULL;
+    free(reduced);
     return json;
 }
 

@@ -76,7 +76,8 @@ TEST(one_run_without_a_raster) {
     run("a.json",
         test_json("{" SMALL "'camera': {'frames': 20}, 'budget': '50%%', 'raster': 'none'}"), 0);
     check_in_browser("alone", 1200);
-    CHECK_HAS(test_read("out/report.html", NULL), "Chart.js Contributors\n * Released under the MIT");
+    CHECK_HAS(test_read("out/report.html", NULL),
+              "Chart.js Contributors\n * Released under the MIT");
 }
 
 RUN_TESTS(cmocka_unit_test(the_charts_and_pictures_are_those_of_the_results),
