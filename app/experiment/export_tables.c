@@ -82,7 +82,7 @@ static void write_row(const page *self, const sl_metric_row *row, sl_group group
                    sl_metric_label(row->unit, sl_result_number(run, row->key)).text);
         const sl_verdict verdict = sl_verdict_of(row, comparison);
         if (*verdict.change) {
-            const bool has_interval = *verdict.interval && strcmp(verdict.interval, SL_EXACT) != 0;
+            const bool has_interval = strstr(verdict.interval, " to ") != NULL;
             const bool is_clear = verdict.tone == SL_BETTER || verdict.tone == SL_WORSE;
             write_cell(self, " (", verdict.change);
             write_cell(self, has_interval ? "; " : "", has_interval ? verdict.interval : "");

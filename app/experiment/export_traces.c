@@ -10,7 +10,7 @@
 /* The first repeat's log, with its rows by frame, from 1. */
 typedef struct flight {
     sl_kept kept;
-    const sl_log_row **rows;
+    sl_log_row *rows;
 } flight;
 
 static bool open_flight(flight *self, const sl_export *from, uint32_t index, sl_error *error) {
@@ -24,7 +24,7 @@ static bool open_flight(flight *self, const sl_export *from, uint32_t index, sl_
                                          : "its first repeat has not finished");
     }
     sl_log log = self->kept.log;
-    self->rows = calloc(log.frames + 1, sizeof(sl_log_row *));
+    self->rows = calloc(log.frames + 1, sizeof *self->rows);
     if (!self->rows) {
         return SL_NO_MEMORY(error);
     }
@@ -33,7 +33,7 @@ static bool open_flight(flight *self, const sl_export *from, uint32_t index, sl_
     uint32_t count = 0;
     while (sl_log_next(&log, &event, &row)) {
         if (row && row->frame == count + 1) {
-            self->rows[++count] = row;
+            self->rows[++count] = *row;
         }
     }
     return count == log.frames || SL_FAIL(error, "the log of run %u is damaged", index);
@@ -83,7 +83,7 @@ bool sl_export_demand(const sl_export *from, FILE *out, sl_error *error) {
     for (uint32_t frame = 1; ok && frame <= log.frames;) {
         const bool more = sl_log_next(&log, &event, &row);
         for (; frame <= log.frames && (!more || (event && event->frame > frame)); frame++) {
-            write_requests(tiles, log.tiles, self.rows[frame]->time_s, &requests);
+            write_requests(tiles, log.tiles, self.rows[frame].time_s, &requests);
         }
         if (more && event && (event->type == SL_EVENT_WANTED || event->type == SL_EVENT_LEFT)) {
             tiles[event->tile].bytes = event->type == SL_EVENT_WANTED ? (uint32_t)event->bytes : 0;
@@ -198,8 +198,8 @@ static bool write_run(const sl_export *from, uint32_t index, const cJSON *run, F
     /* The virtual clock steps on however long a frame took; here the next one waits for it. */
     double free_us = 0;
     for (uint32_t frame = 1; ok && frame <= log.frames; frame++) {
-        self.starts_us[frame] = fmax(source.rows[frame]->time_s * 1e6, free_us);
-        free_us = write_frame(&self, source.rows[frame], self.starts_us[frame]);
+        self.starts_us[frame] = fmax(source.rows[frame].time_s * 1e6, free_us);
+        free_us = write_frame(&self, &source.rows[frame], self.starts_us[frame]);
     }
     const sl_log_event *event;
     const sl_log_row *row;

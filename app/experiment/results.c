@@ -19,7 +19,7 @@ typedef struct gathering {
 
 static bool move_members(cJSON *to, cJSON *from) {
     bool ok = true;
-    while (ok && cJSON_IsObject(from) && from->child) {
+    while (ok && from && cJSON_IsObject(from) && from->child) {
         cJSON *item = cJSON_DetachItemViaPointer(from, from->child);
         char key[64];
         (void)snprintf(key, sizeof key, "%s", item->string);

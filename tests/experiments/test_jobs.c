@@ -65,7 +65,8 @@ TEST(repeats_shift_every_seed_and_all_are_checked) {
     /* A, B; B, A; B, A. */
     const int numbers[2][3] = {{0, 3, 5}, {1, 2, 4}};
     for (int i = 0; i < 6; i++) {
-        CHECK_NEAR(sl_result_number(repeat_of("o", i / 3, i % 3), "job"), numbers[i / 3][i % 3], 0);
+        const cJSON *repeat = repeat_of("o", i / 3, i % 3);
+        assert_int_equal(sl_result_number(repeat, "job"), numbers[i / 3][i % 3]);
     }
     assert_true(started_s("o", 1, 1) < started_s("o", 0, 1));
     test_refuses(RUN "--set variants.1.repeats=2", 2, "variants[1].repeats: must be the same");

@@ -11,7 +11,7 @@
 
 /* The log of a time: a few percent of skewed noise, and now and then a hiccup. */
 static double noise(test_random *random) {
-    return log(1 - 0.02 * log(test_between(random, 1e-6, 1)) +
+    return log(1 - 0.02 * log((double)test_between(random, 1e-6, 1)) +
                (test_below(random, 20) == 0) * 0.08);
 }
 
@@ -169,9 +169,9 @@ TEST(run_tells_which_settings_have_chance_in_them) {
         "c.json",
         test_json("{'scene': 'row:', 'raster': 'none', 'camera.frames': 9, 'variants': [{}, "
                   "{'link.latency': 9}, {'link.jitter': 9}, {'eviction': 'random'}, {'pipeline': "
-                  "'async'}]}"));
+                  "'async'}, {'camera.path': 'wander'}]}"));
     test_succeeds("splatloom run c.json --out o");
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 6; i++) {
         assert_int_equal(
             cJSON_IsTrue(sl_json_get(sl_result_list(test_run("o", i), "repeats"), "has_chance")),
             i >= 2);
