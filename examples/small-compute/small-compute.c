@@ -11,7 +11,7 @@ static const char test[] = "bool sl_keeps(uvec2 splat) {\n"
                            "}\n";
 
 static const sl_param params[] = {
-    {"min_radius_px", SL_PARAM_NUMBER, "2", 0, 100, .help = "Drop the splats that look smaller."},
+    {"min_radius_px", SL_PARAM_NUMBER, "1", 0, 100, .help = "Drop the splats that look smaller."},
     {0},
 };
 

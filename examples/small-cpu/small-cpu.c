@@ -2,7 +2,7 @@
 #include <splatloom/culling.h>
 
 static const sl_param params[] = {
-    {"min_radius_px", SL_PARAM_NUMBER, "2", 0, 100, .help = "Drop the splats that look smaller."},
+    {"min_radius_px", SL_PARAM_NUMBER, "1", 0, 100, .help = "Drop the splats that look smaller."},
     {0},
 };
 
