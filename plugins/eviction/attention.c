@@ -4,38 +4,38 @@
 #include <cglm/cglm.h>
 
 /* The odometer counts reaches, and so do the memories of the running means. */
-#define REACHES_PER_RADIAN 1.2F
-#define SHORT_MEMORY 0.04F
-#define LONG_MEMORY 8.6F
+#define REACHES_PER_RADIAN 1.5F
+#define SHORT_MEMORY 0.033F
+#define LONG_MEMORY 11.0F
 #define COURSE_MEMORY 0.01F
-#define FACING_MEMORY 0.08F
-#define LIMIT_MEMORY 2.2F
+#define FACING_MEMORY 0.24F
+#define LIMIT_MEMORY 3.4F
 
 /* In reaches along the course. The first is weighed by chance_of_turning_to instead. */
-static const float station_distances[SL_STATIONS] = {0, 0.2F, 0.55F, 1.5F};
-static const float station_weights[SL_STATIONS] = {0, 9, 6.4F, 4.5F};
+static const float station_distances[SL_STATIONS] = {0, 0.17F, 0.6F, 2.1F};
+static const float station_weights[SL_STATIONS] = {0, 4.9F, 3.6F, 2.7F};
 
 /* How much a tile beside the way counts, for one who only walks and for one who only turns. */
-#define ASIDE_WALKING 0.06F
-#define ASIDE_TURNING 0.45F
+#define ASIDE_WALKING 0.034F
+#define ASIDE_TURNING 0.54F
 
 /* The edge of "ahead", as a cosine, and how soft it is. */
-#define AHEAD_COSINE 0.6F
-#define AHEAD_SOFTNESS 0.45F
+#define AHEAD_COSINE 0.64F
+#define AHEAD_SOFTNESS 0.39F
 
 /* These stretch the ranges in which tiles are refined, the view's height, and a tile's width. */
-#define PARENT_SLACK 1.25F
-#define OWN_SLACK 1.05F
-#define HEIGHT_SLACK 0.76F
-#define WIDTH_SLACK 0.68F
+#define PARENT_SLACK 1.4F
+#define OWN_SLACK 0.91F
+#define HEIGHT_SLACK 0.89F
+#define WIDTH_SLACK 0.64F
 
 /* Against the odds of 1 that a turn goes on: that it comes back at once, and where it last did. */
-#define ODDS_AT_ONCE 0.035F
-#define ODDS_AS_BEFORE 7.0F
+#define ODDS_AT_ONCE 0.13F
+#define ODDS_AS_BEFORE 5.5F
 
-#define PATIENCE_RAD 1.25F  /* a tile that is this far round counts 40% */
-#define GLANCE_CHANCE 0.15F /* of looking round while walking */
-#define LEAST_CHANCE 0.024F /* of any direction */
+#define PATIENCE_RAD 0.69F   /* a tile that is this far round counts 40% */
+#define GLANCE_CHANCE 0.073F /* of looking round while walking */
+#define LEAST_CHANCE 0.009F  /* of any direction */
 #define TREMOR_RAD 0.04F
 
 static float larger(float a, float b) { return a > b ? a : b; }

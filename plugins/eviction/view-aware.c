@@ -5,8 +5,17 @@
 #include "policy.h"
 
 /* A tile that has been wanted before is worth this much more for each time, up to a few. */
-#define WORTH_PER_VISIT 0.09F
+#define WORTH_PER_VISIT 0.056F
 enum { MOST_VISITS = 4 };
+
+/* Whatever the model says, a tile that has just left may be back. That halves over this much of the
+ * odometer. */
+#define RETURN_CHANCE 0.046F
+#define RETURN_MEMORY 1.0F
+
+/* A short budget reaches another detail in each direction, so its mean over this much tells more.
+ */
+#define DETAIL_MEMORY 10.0
 
 /* Lateness is judged over about this many loads. A little of it outweighs the bytes. */
 #define REMEMBERED_LOADS 100.0F
@@ -19,7 +28,7 @@ enum { MOST_VISITS = 4 };
 #define STALE_PER_CHANCE 0.25
 
 typedef struct record {
-    double stale_odometer;
+    double stale_odometer, left_odometer;
     uint64_t wanted_frame; /* when it entered the demand, or 0 if it is not in it */
     float worth;
     uint32_t visits;
@@ -28,7 +37,8 @@ typedef struct record {
 typedef struct view_aware {
     sl_policy base;
     sl_attention attention;
-    float lateness; /* the share of recent loads that were waited for */
+    double detail_px, detail_odometer; /* the mean, and when it was last brought up to date */
+    float lateness;                    /* the share of recent loads that were waited for */
 } view_aware;
 
 static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
@@ -54,6 +64,7 @@ static void observe(void *instance, const sl_event *events, uint32_t count) {
             tile->wanted_frame = event->frame;
         } else if (event->type == SL_EVENT_LEFT) {
             tile->wanted_frame = 0;
+            tile->left_odometer = self->attention.odometer;
         } else if (event->type == SL_EVENT_ADMITTED) {
             /* Even an instant load may wait a frame for its pages. */
             const bool was_late = tile->wanted_frame > 0 && event->frame > tile->wanted_frame + 1;
@@ -73,13 +84,14 @@ static const sl_tile *tile_above(const sl_eviction_scene *scene, uint32_t id) {
     return NULL;
 }
 
-static void reckon(const view_aware *self, const sl_candidate *candidate, float detail_px,
-                   record *known) {
+static void reckon(const view_aware *self, const sl_candidate *candidate, record *known) {
     const sl_attention *attention = &self->attention;
+    const float detail_px = (float)self->detail_px;
     sl_tile tile = self->base.scene.tiles[candidate->tile];
     const sl_tile *above = tile_above(&self->base.scene, candidate->tile);
     const float chance = sl_attention_chance(attention, &tile, above, detail_px);
-    float worth = chance;
+    const float since = (float)(attention->odometer - known->left_odometer);
+    float worth = chance + RETURN_CHANCE / (1 + since / RETURN_MEMORY);
     if (self->lateness > LEAST_LATENESS) {
         /* It now counts wherever tiles below it are wanted, as one without children would. */
         tile.child_count = 0;
@@ -94,11 +106,15 @@ static void reckon(const view_aware *self, const sl_candidate *candidate, float 
 }
 
 static void score(void *instance, const sl_eviction_request *request, double *scores) {
-    const view_aware *self = instance;
+    view_aware *self = instance;
+    const double step = self->attention.odometer - self->detail_odometer;
+    self->detail_px += (request->detail_px - self->detail_px) *
+                       (self->detail_px > 0 ? step / (step + DETAIL_MEMORY) : 1);
+    self->detail_odometer = self->attention.odometer;
     for (uint32_t i = 0; i < request->candidate_count; i++) {
         record *known = (record *)self->base.records + request->candidates[i].tile;
         if (self->attention.odometer > known->stale_odometer) {
-            reckon(self, &request->candidates[i], (float)request->detail_px, known);
+            reckon(self, &request->candidates[i], known);
         }
         scores[i] = -known->worth;
     }
