@@ -193,7 +193,7 @@ const CHECKS = {
 
     names() {
         const [first, second] = savedRuns.map((run) => run.variant);
-        has(first, "</script><\x21--\u2028");
+        has(first, "\x3c/script>\x3c!--\u2028");
         same(texts("h1"), [saved.name]);
         has(saved.name, "<b>\ufffd&lt;");
         has(texts(".verdicts")[0], second);

@@ -15,8 +15,8 @@ static void run(const char *config, const char *json, int status) {
 static void check_in_browser(const char *name, uint32_t width) {
     test_succeeds("cd out; cp report.html checked.html; for file in results.json frames.csv; do "
                   "echo \"<script type=text/plain id=$file>$(base64 $file)</script>\"; done "
-                  ">>checked.html; (echo '<script>'; cat '" SL_TEST_SOURCE
-                  "/tests/report/checks.js'; echo '</script>') >>checked.html");
+                  ">>checked.html; (echo '<script>onerror = () => close()</script><script>'; cat "
+                  "'" SL_TEST_SOURCE "/tests/report/checks.js'; echo '</script>') >>checked.html");
     const char *log =
         test_succeeds(
             test_text(
