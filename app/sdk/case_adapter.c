@@ -18,9 +18,9 @@ bool sl_case_leases(sl_trial *trial, sl_error *error) {
         "{\"clock\": \"wall\"}"};
     bool ok = true;
     for (uint32_t i = 0; ok && i < 2; i++) {
-        ok = sl_trip_make(
-            &(sl_trip){trial, i, layers[i], .frames = 60, .is_upset = true, .is_unjudged = true},
-            error);
+        ok = sl_trip_make(&(sl_trip){trial, i, .layer = layers[i], .frames = 60, .is_upset = true,
+                                     .is_unjudged = true},
+                          error);
     }
     sl_trial_note(trial, "%" PRIu64 " requests, %" PRIu64 " of them cancelled",
                   trial->totals.requested, trial->totals.cancel_requested);
@@ -82,7 +82,7 @@ static bool check_contents(sl_trial *trial, const sl_settings *settings, sl_scen
     const sl_scene_info *info = sl_scene_describe(scene);
     bool ok = check_tree(info, error) && check_facts(trial, settings, info, error);
     for (uint32_t i = 0; ok && i < 3; i++) {
-        ok = sl_trip_make(&(sl_trip){trial, i, layers[i], .borrowed = scene}, error);
+        ok = sl_trip_make(&(sl_trip){trial, i, .layer = layers[i], .borrowed = scene}, error);
     }
     sl_trial_note(trial, "%" PRIu64 " loads from %u tiles", trial->totals.accepted,
                   info->tile_count);
@@ -100,7 +100,8 @@ static bool check_charges(sl_trial *trial, const sl_settings *settings, sl_scene
     /* With room for everything, a replay makes the same requests. */
     for (uint32_t i = 0; i < (adapter_of(trial)->charge ? 3 : 2); i++) {
         sl_trip trip = {trial, 0,
-                        i < 2 ? "{\"budget\": \"1TB\"}" : "{\"budget\": \"1TB\", \"replay\": true}",
+                        .layer = i < 2 ? "{\"budget\": \"1TB\"}"
+                                       : "{\"budget\": \"1TB\", \"replay\": true}",
                         .borrowed = scene, .is_unjudged = true};
         if (!sl_trip_make(&trip, error)) {
             return false;

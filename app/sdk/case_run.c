@@ -3,6 +3,7 @@
 #include "app/sdk/trial.h"
 #include "base/file.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ static bool run_loaded(sl_trial *trial, const sl_case *chosen, const sl_plugin *
         (!is_adapter || chosen == sl_cases ||
          (sl_sdk_source(plugin, trial->arguments->operands[1],
                         trial->arguments->options[SL_SDK_SCENE], trial->source, error) &&
+          sl_scratch_folder(trial->folder, error) &&
           (setenv("XDG_CACHE_HOME", trial->folder, 1) == 0 || SL_NO_MEMORY(error)))) &&
         (is_adapter || !trial->arguments->options[SL_SDK_SCENE] ||
          SL_REFUSE(error,
@@ -60,23 +62,27 @@ static void run_case(sl_trial *trial, const sl_case *chosen, sl_finding *finding
                        : is_usage ? SL_MISUSED
                                   : SL_BROKEN;
     (void)snprintf(finding->note, sizeof finding->note, "%s", ok ? trial->note : error.message);
+    /* A note may quote a scene file, and must stay one line of plain text. */
+    sl_hide_credentials(finding->note);
+    for (char *c = finding->note; *c; c++) {
+        if (iscntrl((uint8_t)*c)) {
+            *c = ' ';
+        }
+    }
+    if (*trial->folder) {
+        (void)sl_folder_remove(trial->folder);
+    }
     sl_context_destroy(app->context);
     app->context = NULL;
 }
 
-bool sl_case_run(sl_app *app, const sl_arguments *arguments, const sl_case *chosen, uint32_t seed,
-                 sl_finding *finding, sl_error *error) {
-    char folder[PATH_MAX];
-    if (!sl_scratch_folder(folder, error)) {
-        return false;
-    }
+void sl_case_run(sl_app *app, const sl_arguments *arguments, const sl_case *chosen, uint32_t seed,
+                 sl_finding *finding) {
     /* What the plugin prints is no result. */
     const int output = dup(STDOUT_FILENO);
     (void)dup2(STDERR_FILENO, STDOUT_FILENO);
-    run_case(&(sl_trial){app, arguments, folder, seed}, chosen, finding);
+    run_case(&(sl_trial){app, arguments, seed}, chosen, finding);
     (void)fflush(stdout);
     (void)dup2(output, STDOUT_FILENO);
     close(output);
-    (void)sl_folder_remove(folder);
-    return true;
 }

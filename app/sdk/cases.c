@@ -91,7 +91,8 @@ static bool check_answers(sl_trial *trial, sl_error *error) {
 
 static bool check_large(sl_trial *trial, sl_error *error) {
     const bool ok = sl_trip_make(
-        &(sl_trip){trial, 0, "{\"adapter.splats\": 5000, \"budget\": \"1GB\"}", .frames = 1},
+        &(sl_trip){trial, 0, .layer = "{\"adapter.splats\": 5000, \"budget\": \"1GB\"}",
+                   .frames = 1},
         error);
     note_figures(trial);
     return ok;
@@ -104,8 +105,9 @@ static bool check_empty(sl_trial *trial, sl_error *error) {
     bool ok = sl_trip_make(&(sl_trip){trial, .frames = SHORT_FRAMES, .looks_away = true}, error) ||
               SL_FAIL_IN(error, "looking away from the scene, ");
     for (uint32_t i = 0; ok && i < 3 && trial->plugin->kind != SL_ADAPTER; i++) {
-        ok = sl_trip_make(&(sl_trip){trial, 0, layers[i], .frames = SHORT_FRAMES}, error) ||
-             SL_FAIL_IN(error, i < 2 ? "with %u splats, " : "with no room for a tile, ", i);
+        ok =
+            sl_trip_make(&(sl_trip){trial, 0, .layer = layers[i], .frames = SHORT_FRAMES}, error) ||
+            SL_FAIL_IN(error, i < 2 ? "with %u splats, " : "with no room for a tile, ", i);
     }
     return ok;
 }
@@ -152,7 +154,7 @@ static bool check_determinism(sl_trial *trial, sl_error *error) {
                                          "{\"threads\": 5}"};
     uint64_t digests[3];
     for (uint32_t i = 0; i < 3; i++) {
-        sl_trip trip = {trial, 1, layers[i]};
+        sl_trip trip = {trial, 1, .layer = layers[i]};
         if (!sl_trip_make(&trip, error)) {
             return false;
         }
@@ -164,22 +166,26 @@ static bool check_determinism(sl_trial *trial, sl_error *error) {
             SL_FAIL(error, "gave other answers on 5 threads than on 1"));
 }
 
+/* The second ends half way, and the first goes on without it. */
+static bool make_trips(sl_trip *first, sl_trip *second, sl_error *error) {
+    bool ok = (!first || sl_trip_begin(first, error)) && (!second || sl_trip_begin(second, error));
+    const uint32_t frames = (first ? first : second)->frames;
+    for (uint32_t i = 0; ok && i < frames / 2; i++) {
+        ok = (!first || sl_trip_step(first, error)) && (!second || sl_trip_step(second, error));
+    }
+    ok = second ? sl_trip_end(second, ok, error) : ok;
+    while (ok && first && first->frames_done < frames) {
+        ok = sl_trip_step(first, error);
+    }
+    return first ? sl_trip_end(first, ok, error) : ok;
+}
+
 static bool check_two_instances(sl_trial *trial, sl_error *error) {
-    sl_trip alone = {trial, 0};
+    sl_trip alone[2] = {{trial, 0}, {trial, 1}};
     sl_trip pair[2] = {{trial, 0}, {trial, 1}};
-    if (!sl_trip_make(&alone, error)) {
-        return false;
-    }
-    bool ok = sl_trip_begin(&pair[0], error) && sl_trip_begin(&pair[1], error);
-    while (ok && pair[0].frames_done < pair[0].frames / 2) {
-        ok = sl_trip_step(&pair[0], error) && sl_trip_step(&pair[1], error);
-    }
-    ok = sl_trip_end(&pair[1], ok, error);
-    while (ok && pair[0].frames_done < pair[0].frames) {
-        ok = sl_trip_step(&pair[0], error);
-    }
-    return sl_trip_end(&pair[0], ok, error) &&
-           (pair[0].digest == alone.digest ||
+    return make_trips(&alone[0], NULL, error) && make_trips(NULL, &alone[1], error) &&
+           make_trips(&pair[0], &pair[1], error) &&
+           ((pair[0].digest == alone[0].digest && pair[1].digest == alone[1].digest) ||
             SL_FAIL(error, "gave other answers beside a second instance than alone"));
 }
 
@@ -200,7 +206,7 @@ static bool check_async(sl_trial *trial, sl_error *error) {
         "{\"pipeline\": \"async\", \"jobs.per_million\": \"50s\", \"jobs.turn\": 3}"};
     bool ok = true;
     for (uint32_t i = 0; ok && i < 2; i++) {
-        ok = sl_trip_make(&(sl_trip){trial, 0, layers[i], .frames = 18}, error);
+        ok = sl_trip_make(&(sl_trip){trial, 0, .layer = layers[i], .frames = 18}, error);
     }
     sl_trial_note(trial, "%" PRIu64 " lists shown, %" PRIu64 " dropped; %" PRIu64 " thinned frames",
                   trial->totals.commits, trial->totals.dropped_batches,
@@ -221,10 +227,9 @@ static bool check_device(sl_trial *trial, sl_error *error) {
     (void)snprintf(
         layer, sizeof layer, "{%s%s%s}", kind == SL_CULLING ? "" : "\"culling\": \"gpu-compute\"",
         kind == SL_RASTER ? ", " : "", kind == SL_SORTING ? "" : "\"sorting\": \"gpu-radix\"");
-    sl_trip trip = {trial, 0, layer};
-    return sl_trip_make(&trip, error) ||
-           (!trip.session && error->status == SL_BAD_SETTINGS &&
-            skip(trial, "its device is not that of the bundled plugins"));
+    /* It starts alone, so a session that does not has no device for both, or no GL for them. */
+    sl_trip trip = {trial, 0, .layer = layer};
+    return sl_trip_make(&trip, error) || (!trip.session && skip(trial, error->message));
 }
 
 enum {

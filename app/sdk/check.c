@@ -167,19 +167,23 @@ static bool tell(check *self, const sl_case *each, const sl_finding *finding, co
 
 /* It stops at the first failure: the cases after it would only meet the same fault. */
 static bool run_all(check *self, sl_error *error) {
-    char folder[PATH_MAX];
-    if (!sl_scratch_folder(folder, error)) {
-        return false;
-    }
-    /* A child that crashes cannot tidy up. */
-    bool ok = setenv("TMPDIR", folder, 1) == 0 || SL_NO_MEMORY(error);
+    char folder[PATH_MAX] = "";
     sl_finding finding = {0};
+    bool ok = true;
     for (const sl_case *each = sl_cases; ok && each->name; each++) {
+        /* An adapter's cases make files, which a child that crashes cannot remove. */
+        if (finding.kind == SL_ADAPTER && !*folder) {
+            ok = sl_scratch_folder(folder, error) &&
+                 (setenv("TMPDIR", folder, 1) == 0 || SL_NO_MEMORY(error));
+        }
         const char *rule = each->rule;
-        ok = !(each->kinds >> finding.kind & 1) || (run_child(self, each, &finding, &rule, error) &&
-                                                    tell(self, each, &finding, rule, error));
+        ok = ok && (!(each->kinds >> finding.kind & 1) ||
+                    (run_child(self, each, &finding, &rule, error) &&
+                     tell(self, each, &finding, rule, error)));
     }
-    (void)sl_folder_remove(folder);
+    if (*folder) {
+        (void)sl_folder_remove(folder);
+    }
     if (ok && !self->json) {
         printf("\nIt passes: %u cases, and %u that do not apply.\n", self->counts[SL_PASSED],
                self->counts[SL_SKIPPED]);
@@ -193,9 +197,11 @@ bool sl_sdk_child(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     sl_finding finding = {0};
     app->hooks.log = NULL;
     app->hooks.progress = NULL;
-    return read_options(&self, &chosen, error) &&
-           sl_case_run(app, arguments, chosen, self.seed, &finding, error) &&
-           fwrite(&finding, sizeof finding, 1, stdout) == 1 && fflush(stdout) == 0;
+    if (!read_options(&self, &chosen, error)) {
+        return false;
+    }
+    sl_case_run(app, arguments, chosen, self.seed, &finding);
+    return fwrite(&finding, sizeof finding, 1, stdout) == 1 && fflush(stdout) == 0;
 }
 
 bool sl_sdk_try_loading(const char *path, sl_error *error) {
@@ -227,9 +233,11 @@ bool sl_sdk_check(sl_app *app, const sl_arguments *arguments, sl_error *error) {
         cJSON_Delete(self.json);
         return SL_NO_MEMORY(error);
     }
-    const bool ok = chosen ? sl_case_run(app, arguments, chosen, self.seed, &finding, error) &&
-                                 tell(&self, chosen, &finding, chosen->rule, error)
-                           : run_all(&self, error);
+    if (chosen) {
+        sl_case_run(app, arguments, chosen, self.seed, &finding);
+    }
+    const bool ok =
+        chosen ? tell(&self, chosen, &finding, chosen->rule, error) : run_all(&self, error);
     (void)cJSON_AddBoolToObject(self.json, "passed", ok);
     return (!self.json || sl_print_json(self.json, error)) && ok;
 }

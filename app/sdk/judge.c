@@ -165,12 +165,12 @@ static bool judge_raster(sl_trip *trip, const sl_frame *frame, const sl_frame_re
         return sl_trip_excuses(trip, error);
     }
     const size_t bytes = (size_t)3 * frame->camera.width * frame->camera.height;
-    for (size_t i = 0; i < bytes; i++) {
-        digest(trip, trip->picture.rgb[i]);
-    }
-    uint8_t *rgb = malloc(2 * bytes);
+    uint8_t *rgb = calloc(2, bytes);
     if (!rgb) {
         return SL_NO_MEMORY(error);
+    }
+    for (size_t i = 0; i < bytes; i++) {
+        digest(trip, trip->picture.rgb[i]);
     }
     sl_picture others[2] = {{rgb, frame->camera.width, frame->camera.height},
                             {rgb + bytes, frame->camera.width, frame->camera.height}};

@@ -188,14 +188,16 @@ static bool cull(void *self, const sl_cull_request *request, uint32_t *kept, uin
     const bool ok = slots.culling.cull(self, request, (void *)answer.memory, count, error);
     hand_over(answer, kept);
     *count = ok ? *count : 0;
-    return has_answered = ok;
+    has_answered = ok;
+    return ok;
 }
 
 static bool sort(void *self, const sl_sort_request *request, uint32_t *sorted, sl_error *error) {
     const block answer = make_answer(request->count, sizeof *sorted);
     const bool ok = slots.sorting.sort(self, request, (void *)answer.memory, error);
     hand_over(answer, sorted);
-    return has_answered = ok;
+    has_answered = ok;
+    return ok;
 }
 
 static bool draw(void *self, const sl_draw_request *request, sl_error *error) {

@@ -10,10 +10,10 @@
 typedef struct sl_trial {
     sl_app *app;
     const sl_arguments *arguments;
-    const char *folder; /* for scratch files */
     uint32_t seed;
     const sl_plugin *plugin;
-    char source[PATH_MAX];  /* for an adapter */
+    char source[PATH_MAX];  /* for an adapter, */
+    char folder[PATH_MAX];  /* with a place for its files */
     sl_instance *reference; /* for a raster: one that is exact */
 
     /* What its trips have measured. */
@@ -52,9 +52,9 @@ typedef struct sl_finding {
     char note[1024];
 } sl_finding;
 
-/* Makes the context, and loads the plugin into this process. False only if it could not begin. */
-bool sl_case_run(sl_app *app, const sl_arguments *arguments, const sl_case *chosen, uint32_t seed,
-                 sl_finding *finding, sl_error *error);
+/* Makes the context, and loads the plugin into this process. */
+void sl_case_run(sl_app *app, const sl_arguments *arguments, const sl_case *chosen, uint32_t seed,
+                 sl_finding *finding);
 
 /* ---- case_leaks.c and case_adapter.c ---- */
 
@@ -78,9 +78,9 @@ enum { SL_MAX_TRIP_FRAMES = 240, SL_STYLES = 4 };
 typedef struct sl_trip {
     sl_trial *trial;
     uint32_t number;     /* each has another scene and path */
+    uint32_t frames;     /* 0 is enough for the kind */
     const char *layer;   /* a JSON object of settings */
     const cJSON *choice; /* put under the plugin's key, such as parameters */
-    uint32_t frames;     /* 0 is enough for the kind */
     const char *source;  /* in place of the trial's */
     sl_scene *borrowed;  /* or a scene that is open */
     bool looks_away;
@@ -88,12 +88,12 @@ typedef struct sl_trip {
     bool may_fail;    /* with a message, and then go on */
     bool is_unjudged; /* but for the core's checks */
 
+    bool is_async;
     sl_settings *settings;
     sl_scene *scene;
     sl_session *session;
     sl_camera cameras[SL_MAX_TRIP_FRAMES];
     uint32_t frames_done;
-    bool is_async;
     uint32_t metrics_broken; /* as bits */
     sl_picture picture;
     sl_counters counters; /* at its end */

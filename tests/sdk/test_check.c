@@ -43,7 +43,8 @@ static void build_with(const char *kind, const char *piece, const char *replacem
     const char *place = strstr(text, piece);
     CHECK(place, "templates/%s.c has no \"%s\"", kind, piece);
     test_write_text("broken.c",
-                    test_text("#include <stdlib.h>\n#include <unistd.h>\n%.*s%s%s",
+                    test_text("#define _GNU_SOURCE\n#include <pthread.h>\n#include <stdlib.h>\n"
+                              "#include <unistd.h>\n%.*s%s%s",
                               (int)(place - text), text, replacement, place + strlen(piece)));
     test_succeeds("cc -O1 -shared -fPIC -I'" SL_TEST_SOURCE
                   "/core/include' broken.c -o broken.so -lm");
@@ -148,12 +149,33 @@ TEST(leaks_and_shared_state_are_found) {
          "sl_allocate(host, sizeof *self, error); host->deallocate(host, &self);", "start",
          "had not given", ""},
         {"eviction", "const sl_value *values = self;",
-         "const sl_value *values = self; static const void *last; static uint64_t frame;"
-         "const bool turns = last != self && request->frame >= frame && request->frame < frame + 9;"
-         "last = self; frame = request->frame;"
+         "const sl_value *values = self; static uint64_t frame; static float eye;"
+         "const bool turns = request->frame == frame && request->view->eye[0] != eye;"
+         "frame = request->frame; eye = request->view->eye[0];"
          "if (turns) { memset(scores, 0, request->candidate_count * sizeof *scores); return; }",
          "two-instances", "beside a second", "share no state"}
     };
+    check_faults(faults, COUNT(faults), "");
+}
+
+#define DRAW_START "self->value_count = "
+
+TEST(faults_that_only_a_later_case_meets_are_found) {
+    const fault faults[] = {
+        {"sorting", HOST_KEPT,
+         HOST_KEPT "pthread_t id; pthread_create(&id, NULL, (void *)pause, NULL);", "leaks",
+         "threads", "gives back"},
+        {"sorting", HOST_KEPT, HOST_KEPT "host->gl(host, error)(\"glCreateProgram\")();", "leaks",
+         "GL objects", "gives back"},
+        {"raster", "request->background[i % 3]",
+         "request->background[i % 3] + 0.004F * (self->host->thread_count > 1)", "determinism",
+         "5 threads", "thread count"},
+        {"raster", DRAW_START,
+         "if (!self->value_count && request->view->epoch > 1) { return SL_FAIL(error, \"late\"); "
+         "}" DRAW_START,
+         "changes", "late", "join a running"},
+        {"culling", CULL_START, CULL_START "if (gettid() != getpid()) { return true; }", "async",
+         "dropped", "job thread"}};
     check_faults(faults, COUNT(faults), "");
 }
 
@@ -166,6 +188,8 @@ TEST(an_adapter_is_held_to_its_contract) {
         {"adapter", "? 50 : 0", "? 50 : 1", "claims", "unknown-scheme", "cannot know"},
         {"adapter", ".load = load,", ".load = load, .charge = (void *)getpid,", "charges",
          "a replay", "same bytes"},
+        {"adapter", "return self->tiles[id].source_bytes;", "static int calls; return calls++;",
+         "charges", "second session", "same bytes"},
         {"adapter", "return SL_FAIL(error, \"%m\");", "return false;", "bad-source", "missing",
          "gets a message"}};
     test_succeeds("splatloom plugin new adapter sample");
@@ -220,6 +244,7 @@ TEST(wrong_usage_is_no_verdict) {
 RUN_TESTS(cmocka_unit_test(a_crash_a_hang_and_an_exit_are_findings),
           cmocka_unit_test(wrong_answers_are_found),
           cmocka_unit_test(leaks_and_shared_state_are_found),
+          cmocka_unit_test(faults_that_only_a_later_case_meets_are_found),
           cmocka_unit_test(an_adapter_is_held_to_its_contract),
           cmocka_unit_test(a_failure_is_replayed_by_the_command_that_it_prints),
           cmocka_unit_test(an_approximate_setting_has_its_error_reported),

@@ -11,7 +11,7 @@ static const char *const right[] = {
     "'budget': '25%', 'camera.far': 'unlimited', 'camera': {'up': [0, 0, 1]}, 'size': [8, 8]",
     "'sorting': {'plugin': 'qsort', 'metric': 'radial'}, 'culling': {'min_contribution': 1}",
     "'raster': 'auto', 'adapter': ['files', 'synthetic'], 'sorting.metric': 'radial'",
-    "'eviction': {'plugin': '" SL_TEST_PLUGINS "/eviction-rogue.so', 'fault': 'lazy'}",
+    ("'eviction': {'plugin': '" SL_TEST_PLUGINS "/eviction-rogue.so', 'fault': 'lazy'}"),
     "'variants': [{'name': 'a'}, {'link.seed': 2}], 'sweep': {'camera.fov': [40, 50]}"};
 
 static const char *const wrong[] = {"'bugdet': '1GB'",
