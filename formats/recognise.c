@@ -79,7 +79,7 @@ bool sl_refuse_file(const char *name, sl_bytes file, sl_error *error) {
                    is_json(file) ? "JSON, but " : "");
 }
 
-static bool join(const char *folder, const char *name, char path[PATH_MAX]) {
+static bool join(const char *folder, const char *name, char path[static PATH_MAX]) {
     return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
 }
 

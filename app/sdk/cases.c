@@ -90,10 +90,13 @@ static bool check_answers(sl_trial *trial, sl_error *error) {
 }
 
 static bool check_large(sl_trial *trial, sl_error *error) {
-    const bool ok = sl_trip_make(
-        &(sl_trip){trial, 0, .layer = "{\"adapter.splats\": 5000, \"budget\": \"1GB\"}",
-                   .frames = 1},
-        error);
+    sl_trip trip = {trial, 0, 1, "{\"adapter.splats\": 5000, \"budget\": \"1GB\"}"};
+    if (trial->plugin->kind < SL_CULLING) {
+        trip.frames = 24;
+        trip.layer =
+            "{\"adapter.levels\": 6, \"detail\": 0, \"link.parallel\": 1024, \"replay\": true}";
+    }
+    const bool ok = sl_trip_make(&trip, error);
     note_figures(trial);
     return ok;
 }
@@ -266,7 +269,8 @@ const sl_case sl_cases[] = {
     {"bad-source", ADAPTER, sl_case_bad_source,
      "A source that is missing or damaged gets a message, or failed loads."},
     {"empty", ALL, check_empty, "It works with no splat or one, nothing in view, and no room."},
-    {"large", LISTS, check_large, "It works with more than 65,536 splats."},
+    {"large", ALL & ~ADAPTER, check_large,
+     "It works with more than 65,536 splats, or 5,000 tiles."},
     {"leaks", ALL, sl_case_leaks,
      "An instance gives back its memory, files, threads and GL objects."},
     {"failed-allocation", ALL, sl_case_failed_allocation,

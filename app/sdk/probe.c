@@ -5,7 +5,7 @@
 #include "app/sdk/trial.h"
 #include "formats/io_queue.h"
 
-enum { MAX_LEVELS = 3, MAX_TILES = 85, UNEVEN_SPLATS = 600 };
+enum { MAX_LEVELS = 6, MAX_TILES = 5461, UNEVEN_SPLATS = 600 };
 
 #define REACH 10.0
 #define FAR_OFF 40000.0

@@ -23,7 +23,8 @@ const float sl_trip_background[3] = {0.1F, 0.2F, 0.3F};
 
 /* Policies get many tiles, little room, and a slow link that fails. */
 static const char policy_layer[] =
-    "{\"adapter.levels\": 3, \"budget\": \"30%\", \"working_share\": 0.7, \"detail\": 1, "
+    "{\"adapter\": {\"levels\": 4, \"splats\": 400}, \"budget\": \"10%\", \"working_share\": 0.7, "
+    "\"detail\": 0.2, "
     "\"prefetch\": \"motion\", \"link\": {\"latency\": 20, \"jitter\": 40, \"failure_rate\": "
     "0.05}}";
 
