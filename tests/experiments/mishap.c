@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 enum { FAULT, SEED, BAD_SEED };
-enum { NONE, CRASH, EXIT, HANG, WAIT, INVALID, REBUILD };
-static const char *const faults[] = {"none", "crash",   "exit",    "hang",
-                                     "wait", "invalid", "rebuild", NULL};
+enum { NONE, CRASH, EXIT, HANG, WAIT, INVALID, REBUILD, TALLY };
+static const char *const faults[] = {"none",    "crash",   "exit",  "hang", "wait",
+                                     "invalid", "rebuild", "tally", NULL};
 static const sl_param params[] = {
     {"fault", SL_PARAM_CHOICE, "none", .choices = faults, .help = "What to do wrong."},
     {"seed", SL_PARAM_INTEGER, "1", 1, 3, .help = "Its range is short, to be passed."},
@@ -17,7 +17,7 @@ static const sl_param params[] = {
 static void append_pid(const char *path) {
     FILE *file = fopen(path, "ae");
     if (file) {
-        (void)fprintf(file, "%d", getpid());
+        (void)fprintf(file, "%d\n", getpid());
         (void)fclose(file);
     }
 }
@@ -35,6 +35,8 @@ static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t 
         exit(0);
     } else if (fault == REBUILD) {
         append_pid("mishap.so");
+    } else if (fault == TALLY) {
+        append_pid("calls");
     } else if (waits) {
         append_pid("waiting");
     }

@@ -3,6 +3,13 @@
 #include "tests/support/command.h"
 
 static sl_experience experience;
+static uint32_t stand_in; /* a tile, or 0 */
+
+/* In place of the library's, since these frames have no session. */
+sl_tile_status sl_session_tile(const sl_session *session, uint32_t tile) {
+    (void)session;
+    return tile == stand_in ? SL_TILE_STAND_IN : SL_TILE_CACHED;
+}
 
 /* Ten frames a second, over a link of 1000 bytes a second with 0.05 s of latency. */
 static void begin(void) {
@@ -16,9 +23,12 @@ static void step(double heading_deg, double missing, const sl_event *events, uin
     const sl_frame frame = {
         test_camera((double[]){5, 0, 0}, (double[]){5 + sin(heading), 0, cos(heading)}),
         experience.frames / 10.0};
-    sl_experience_frame(
-        &experience, NULL, &frame,
-        &(sl_frame_report){.wanted_bytes = 200, .events = events, .event_count = count}, missing);
+    sl_experience_frame(&experience, NULL, &frame,
+                        &(sl_frame_report){.wanted_bytes = 200,
+                                           .stand_in_tiles = stand_in > 0,
+                                           .events = events,
+                                           .event_count = count},
+                        missing);
 }
 
 static double figure(const char *key) {
@@ -60,25 +70,28 @@ TEST(a_turn_is_fast_and_wide_and_is_waited_for_from_its_end) {
     CHECK_NEAR(figure("time_to_sharp_max_ms"), 300, 1e-9);
 }
 
-/* A letter for each event of one tile, a frame apart; a dot is none. */
+/* A letter for each event of one tile, a frame apart; a dot is none, and with an s it is drawn as a
+ * stand-in. */
 static void live(uint32_t tile, const char *story) {
     static const char letters[SL_EVENT_TYPE_COUNT + 1] = "wlrbpcadfe";
     uint64_t evicted_frame = 0;
     for (; *story; story++) {
         const sl_event event = {(sl_event_type)(strchrnul(letters, *story) - letters), tile,
                                 1U << tile, .evicted_frame = evicted_frame};
-        step(0, 0, &event, *story != '.');
+        stand_in = *story == 's' ? tile : 0;
+        step(0, 0, &event, event.type < SL_EVENT_TYPE_COUNT);
         evicted_frame = *story == 'e' ? experience.frames : evicted_frame;
     }
 }
 
 TEST(prefetch_is_wasted_if_it_leaves_unused) {
-    const char *const stories[] = {"pae", "pcd", "pawle", "pwale", "pcwrale", "pfbae", "pa", "pc"};
+    const char *const stories[] = {"pae",   "pcd", "pawle", "pwale", "pcwrale",
+                                   "pfbae", "pa",  "pc",    "pase"};
     begin();
     for (uint32_t i = 0; i < COUNT(stories); i++) {
         live(i, stories[i]);
     }
-    CHECK_NEAR(figure("prefetched_bytes"), 255, 0);
+    CHECK_NEAR(figure("prefetched_bytes"), 511, 0);
     CHECK_NEAR(figure("wasted_prefetch_bytes"), 1 + 2, 0);
     CHECK_NEAR(figure("unused_prefetch_bytes"), 64, 0);
 }

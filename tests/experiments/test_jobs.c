@@ -40,11 +40,13 @@ TEST(a_plugin_that_ends_its_process_fails_one_job_and_is_named) {
               "job 2 (exit) failed: exited with status 0 in the plugin prefetch \"mishap\"");
     CHECK_HAS(sl_result_text(test_run("o", 1), "failed_check"), "SIGSEGV");
     CHECK_NEAR(sl_result_number(test_run("o", 3), "counters.frames"), 30, 0);
+    /* The same settings, and yet two jobs. */
+    assert_true(started_s("o", 0, 0) < started_s("o", 3, 0));
     assert_string_equal(fails("splatloom report o").out, outcome.out);
     CHECK_HAS(fails(RUN "--out o").err, "o already has 2 of the 4 jobs");
 
-    configure("'timeout': '1.5s', 'variants': [" BY("hang") "]");
-    test_refuses(RUN "--out o", 1, "hung for 1.5 s in the plugin prefetch \"mishap\"");
+    configure("'timeout': '2s', 'variants': [" BY("hang") "]");
+    test_refuses(RUN "--out o", 1, "hung for 2 s in the plugin prefetch \"mishap\"");
     assert_int_not_equal(access("o", F_OK), 0);
 }
 
@@ -62,6 +64,10 @@ TEST(repeats_shift_every_seed_and_all_are_checked) {
     assert_true(third != first &&
                 third == sl_result_number(test_run("p", 0), "quality.missing_detail"));
 
+    test_succeeds(RUN "--set 'variants=[]' --set camera.path=wander --out p --replace");
+    const char *hash = test_text("%s", sl_result_text(repeat_of("p", 0, 0), "demand_hash"));
+    assert_string_not_equal(sl_result_text(repeat_of("p", 0, 1), "demand_hash"), hash);
+
     /* A, B; B, A; B, A. */
     const int numbers[2][3] = {{0, 3, 5}, {1, 2, 4}};
     for (int i = 0; i < 6; i++) {
@@ -70,6 +76,15 @@ TEST(repeats_shift_every_seed_and_all_are_checked) {
     }
     assert_true(started_s("o", 1, 1) < started_s("o", 0, 1));
     test_refuses(RUN "--set variants.1.repeats=2", 2, "variants[1].repeats: must be the same");
+}
+
+TEST(a_job_warms_up_unless_it_is_a_replay) {
+    configure("'raster': 'none', 'warm_up': 7, 'variants': [" BY("tally") "]");
+    assert_string_equal(test_succeeds("for replay in true false; do " RUN
+                                      "--set replay=$replay >&2 "
+                                      "&& wc -l <calls && rm calls; done")
+                            .out,
+                        "30\n37\n");
 }
 
 TEST(an_interrupted_sweep_leaves_no_process_and_resumes) {
@@ -113,9 +128,10 @@ TEST(results_of_other_settings_are_neither_mixed_in_nor_overwritten) {
     test_succeeds("diff -r o p");
 
     /* The same files elsewhere, under other names and with more repeats, are the same jobs. */
-    CHECK_HAS(
-        test_succeeds("cd copy && " FILES "--set variants.0.name=a --set repeats=2 --out ../p").err,
-        "already has 2 of the 4 jobs");
+    CHECK_HAS(test_succeeds("cd copy && " FILES "--scene ../s.ply --set camera.path=../path.json "
+                            "--set variants.0.name=a --set repeats=2 --out ../p")
+                  .err,
+              "already has 2 of the 4 jobs");
     CHECK_HAS(test_succeeds(FILES "--out o --replace").err, "already has 1 of the 2 jobs");
     assert_true(started_s("o", 0, 0) == before_s);
     assert_string_not_equal(sl_result_text(test_run("o", 1), "hashes.plugins.prefetch"), hash);
@@ -193,6 +209,7 @@ TEST(an_expectation_that_any_repeat_misses_fails_the_run) {
 RUN_TESTS(
     cmocka_unit_test(a_plugin_that_ends_its_process_fails_one_job_and_is_named),
     cmocka_unit_test(repeats_shift_every_seed_and_all_are_checked),
+    cmocka_unit_test(a_job_warms_up_unless_it_is_a_replay),
     cmocka_unit_test(an_interrupted_sweep_leaves_no_process_and_resumes),
     cmocka_unit_test(results_of_other_settings_are_neither_mixed_in_nor_overwritten),
     cmocka_unit_test(a_sweep_split_over_gnu_parallel_has_the_counters_of_one_run),
