@@ -192,7 +192,8 @@ static void weigh_stations(const sl_attention *self, const shape *tile, const sl
 static float bearing_of(float y, float x) {
     const float side = fabsf(y) + 1e-20F;
     const float ratio = (x - copysignf(side, x)) / (fabsf(x) + side);
-    const float angle = (x < 0 ? 3 : 1) * GLM_PI_4f + (0.1963F * ratio * ratio - 0.9817F) * ratio;
+    const float angle =
+        (x < 0 ? 3 * GLM_PI_4f : GLM_PI_4f) + (0.1963F * ratio * ratio - 0.9817F) * ratio;
     return y < 0 ? 2 * GLM_PIf - angle : angle;
 }
 

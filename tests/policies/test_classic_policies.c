@@ -33,9 +33,9 @@ static trace random_trace(test_random *random, uint32_t count, uint32_t tiles, u
 static uint64_t misses(const char *policy, uint32_t room, const trace *steps) {
     test_session row = test_row_open(room, test_text("'replay': true, 'eviction': %s", policy));
     sl_camera cameras[2 * LONGEST];
-    for (uint32_t i = 0; i < 2 * steps->count; i++) {
-        cameras[i] = i % 2 ? test_row_camera(-20, 1)
-                           : test_row_camera(steps->firsts[i / 2], steps->widths[i / 2]);
+    for (size_t i = 0; i < steps->count; i++) {
+        cameras[2 * i] = test_row_camera(steps->firsts[i], steps->widths[i]);
+        cameras[2 * i + 1] = test_row_camera(-20, 1);
     }
     CHECK_OK(sl_session_foresee(row.session, cameras, 2 * steps->count, &test_error));
     for (uint32_t i = 0; i < 2 * steps->count; i++) {
