@@ -1,6 +1,7 @@
 #include "formats/loom/draft.h"
 
 #include "base/file.h"
+#include "base/stopwatch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,12 +9,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define POLL_MS 20.0
+
 static bool lock(int descriptor, const sl_host *host) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
         return true;
     }
     host->log(host, "waiting for another process that is packing to the same file");
-    return flock(descriptor, LOCK_EX) == 0;
+    /* Told as progress, so that a job that waits here is not taken for one that hangs. */
+    while (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) {
+            return false;
+        }
+        host->progress(host, "waiting for that", 0);
+        sl_sleep_until(sl_now_ms() + POLL_MS);
+    }
+    return true;
 }
 
 bool sl_draft_open(sl_draft *draft, const sl_host *host, const char *path, sl_error *error) {
