@@ -139,27 +139,38 @@ sl_label sl_metric_label(sl_metric_unit unit, double value) {
     return label;
 }
 
-sl_label sl_metric_ratio(double ratio) {
+/* A change that would round to nothing is shown as less than the last digit. */
+static sl_label signed_label(double change, int decimals, const char *unit) {
+    const double least = pow(10, -decimals);
+    const bool is_tiny = change != 0 && fabs(change) < least / 2;
     sl_label label;
+    (void)snprintf(label.text, sizeof label.text, "%c%s%.*f%s", change < 0 ? '-' : '+',
+                   is_tiny ? "<" : "", decimals, is_tiny ? least : fabs(change), unit);
+    return label;
+}
+
+sl_label sl_metric_ratio(double ratio) {
     const double percent = 100 * (ratio - 1);
-    (void)snprintf(label.text, sizeof label.text,
-                   ratio >= 10           ? "%.0fx"
-                   : fabs(percent) < 0.1 ? "%+.1g%%"
-                                         : "%+.1f%%",
-                   ratio >= 10 ? ratio : percent);
+    sl_label label = signed_label(percent, fabs(percent) < 0.1 ? 2 : 1, "%");
+    if (ratio >= 10) {
+        (void)snprintf(label.text, sizeof label.text, ratio < 1e6 ? "%.0fx" : "%.1ex", ratio);
+    }
     return label;
 }
 
 sl_label sl_metric_difference(sl_metric_unit unit, double difference) {
+    if (unit == SL_SHARE) {
+        return signed_label(100 * difference, 2, " pt");
+    }
+    if (unit == SL_DB || unit == SL_INDEX) {
+        return unit == SL_DB ? signed_label(difference, 2, " dB") : signed_label(difference, 4, "");
+    }
+    if (unit == SL_COUNT) {
+        return signed_label(difference, difference != round(difference), "");
+    }
     sl_label label;
-    (void)snprintf(
-        label.text, sizeof label.text, "%c%.20s%s", difference < 0 ? '-' : '+',
-        unit == SL_SHARE || unit == SL_DB
-            ? sl_metric_label(SL_LENGTH, fabs(difference) * (unit == SL_DB ? 1 : 100)).text
-            : sl_metric_label(unit, fabs(difference)).text,
-        unit == SL_SHARE ? " pt"
-        : unit == SL_DB  ? " dB"
-                         : "");
+    (void)snprintf(label.text, sizeof label.text, "%c%.30s", difference < 0 ? '-' : '+',
+                   sl_metric_label(unit, fabs(difference)).text);
     return label;
 }
 

@@ -6,6 +6,10 @@
 #include <errno.h>
 #include <xxhash.h>
 
+/* Users keep these files. A change to any of this needs a new SL_RESULTS_FORMAT. */
+_Static_assert(SL_EVENT_EVICTED == 9 && SL_BUDGET_UNSATISFIABLE == 2 && SL_FRAME_PROXY == 2 &&
+                   SL_STAGE_FRAME == 5,
+               "the numbers that are stored");
 _Static_assert(sizeof(sl_log_event) == 32 && sizeof(sl_log_row) == 200, "no padding is written");
 
 static uint16_t number_reason(sl_log_writer *log, const char *reason) {
@@ -126,6 +130,7 @@ bool sl_log_next(sl_log *log, const sl_log_event **event, const sl_log_row **row
     log->offset += *row ? sizeof **row : sizeof **event;
     return head->frame >= 1 && head->frame <= log->frames &&
            (*row ? (*row)->state <= SL_BUDGET_UNSATISFIABLE && (*row)->frame_state <= SL_FRAME_PROXY
-                 : head->type < SL_LOG_ROW && head->reason <= log->reason_count &&
-                       head->tile < log->tiles);
+                 : (head->type < SL_EVENT_TYPE_COUNT || head->type == SL_LOG_STATE ||
+                    head->type == SL_LOG_LIST_DROPPED) &&
+                       head->reason <= log->reason_count && head->tile < log->tiles);
 }

@@ -9,7 +9,7 @@
 #include <splatloom/splatloom.h>
 
 /* A record's type is one of these or an sl_event_type. */
-enum { SL_LOG_STATE = SL_EVENT_TYPE_COUNT, SL_LOG_LIST_DROPPED, SL_LOG_ROW };
+enum { SL_LOG_STATE = 256, SL_LOG_LIST_DROPPED, SL_LOG_ROW };
 enum { SL_MAX_REASONS = 64 };
 
 typedef struct sl_log_event {

@@ -1,10 +1,4 @@
-/* The jobs that are kept in a folder of results, under jobs/:
- *
- *   plan.json      the plan, as sl_jobs has it
- *   ID.json        the record of a finished job, and
- *   ID.log         its log
- *   ID.failed      why a job did not finish
- *   KEY.reference  reference pictures, until every job has ended
+/* The jobs that are kept in a folder of results, under jobs/. docs/results.md lists the files.
  *
  * Each appears whole under a name that only its own job writes, so many processes may share a
  * folder. They are not flushed to disk: after a power cut, a damaged job counts as not run. */

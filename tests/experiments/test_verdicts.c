@@ -148,6 +148,13 @@ TEST(times_that_cannot_be_compared_get_no_verdict) {
     check(LOADED, "a job failed");
 }
 
+TEST(a_tiny_change_keeps_its_sign_and_its_column) {
+    assert_string_equal(sl_metric_change(SL_DB, 40, 40 + 7e-6).text, "+<0.01 dB");
+    assert_string_equal(sl_metric_change(SL_BYTES, 1e9, 1e9 - 1).text, "-<0.01%");
+    assert_string_equal(sl_metric_change(SL_BYTES, 1e4, 1e4 - 4).text, "-0.04%");
+    assert_string_equal(sl_metric_change(SL_COUNT, 0, 0.2).text, "+0.2");
+}
+
 static void collect(void *out, sl_tone tone, const char *line) {
     (void)fprintf(out, "%d %s\n", tone, line);
 }
@@ -184,5 +191,6 @@ RUN_TESTS(cmocka_unit_test(equal_variants_are_seldom_called_different_and_a_slow
           cmocka_unit_test(one_disturbed_job_does_not_hide_a_slower_time),
           cmocka_unit_test(pairs_share_their_luck),
           cmocka_unit_test(times_that_cannot_be_compared_get_no_verdict),
+          cmocka_unit_test(a_tiny_change_keeps_its_sign_and_its_column),
           cmocka_unit_test(a_sweep_has_one_overall_verdict),
           cmocka_unit_test(run_tells_which_settings_have_chance_in_them))
