@@ -46,7 +46,7 @@ endfunction()
 
 foreach(name async audit bad_input camera_path combinations culling formats frames gl_device gl_es
              gl_kernels gl_rasters http levels lists loom nginx out_of_memory page pipeline points
-             raster readers real_scenes residency run scenario simulation sog sorting tiles tileset
+             raster readers real_scenes residency run scenario simulation soak sog sorting tiles tileset
              view)
   sl_test(${name})
 endforeach()

@@ -6,11 +6,22 @@
 
 enum { ALIGNMENT = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
+/* Blocks from this size up are mapped: they are then committed only as they are used, and go back
+ * to the system at their end. malloc would keep them, in an arena for each thread. AddressSanitizer
+ * watches only what comes from malloc. */
+#ifdef __SANITIZE_ADDRESS__
+#define MAPPED_FROM_BYTES SIZE_MAX
+#else
+#define MAPPED_FROM_BYTES ((size_t)256 << 10)
+#endif
+
 /* Just before each block. */
 typedef struct header {
     void *start;
     size_t bytes;
 } header;
+
+enum { PADDING_BYTES = sizeof(header) + ALIGNMENT };
 
 void sl_memory_advise_huge(void *block, size_t bytes) {
     const size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
@@ -27,13 +38,21 @@ void sl_memory_count(sl_memory *memory, int64_t bytes) {
     }
 }
 
+static void *take(size_t bytes) {
+    if (bytes < MAPPED_FROM_BYTES) {
+        return calloc(1, bytes + PADDING_BYTES);
+    }
+    void *start = mmap(NULL, bytes + PADDING_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
 void *sl_memory_get(sl_memory *memory, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
         return NULL;
     }
-    /* calloc, unlike aligned_alloc and memset, commits a large block only as it is used. */
-    uint8_t *start = calloc(1, bytes + sizeof(header) + ALIGNMENT);
+    uint8_t *start = take(bytes);
     if (!start) {
         return NULL;
     }
@@ -46,10 +65,15 @@ void *sl_memory_get(sl_memory *memory, size_t count, size_t size) {
 }
 
 void sl_memory_put(sl_memory *memory, void *block) {
-    if (block) {
-        const header *before = (const header *)block - 1;
-        sl_memory_count(memory, -(int64_t)before->bytes);
-        free(before->start);
+    if (!block) {
+        return;
+    }
+    const header before = ((const header *)block)[-1];
+    sl_memory_count(memory, -(int64_t)before.bytes);
+    if (before.bytes < MAPPED_FROM_BYTES) {
+        free(before.start);
+    } else {
+        munmap(before.start, before.bytes + PADDING_BYTES);
     }
 }
 
