@@ -9,13 +9,14 @@
 #include <splatloom/sorting.h>
 #include <stdlib.h>
 
-enum { VIEWS = 9, ROUNDS = 7, VIEW_TRIES = 5000, THREAD_COUNTS = 2 };
+enum { VIEWS = 9, ROUNDS = 7, VIEW_TRIES = 5000, THREAD_COUNTS = 2, STAGGER = 256 };
 
 typedef struct bench {
     sl_whole_pool whole;
     uint32_t splat_count;
-    sl_sphere *spheres, *shuffled;
-    uint32_t *slots; /* of each sphere */
+    const sl_sweep *sweep;
+    float *columns[4];
+    uint32_t *slots; /* of each splat in the columns */
     uint32_t *visible, *list, *sorted;
     float *axes[3];
     uint64_t *words;
@@ -83,25 +84,22 @@ static bool find_views(const bench *self, sl_view views[VIEWS], sl_error *error)
     return found == VIEWS || SL_FAIL(error, "found too few views that see a quarter of the scene");
 }
 
-/* Trainers write splats in no spatial order, which costs a plain loop mispredicted branches. In the
- * pool's order it has the benefit of splatloom's tiling. */
-static bool time_cull(const bench *self, const sl_view *view, bool shuffled, uint32_t index,
-                      row *times, sl_error *error) {
+static bool time_cull(const bench *self, const sl_view *view, uint32_t index, row *times,
+                      sl_error *error) {
     uint32_t count = 0;
     for (uint32_t round = 0; round < ROUNDS; round++) {
         for (uint32_t who = 0; who < THREAD_COUNTS; who++) {
             double start_ms = sl_now_ms();
-            count = sl_plain_cull(view, shuffled ? self->shuffled : self->spheres,
-                                  self->splat_count, self->visible);
+            count = self->sweep->cull(view, self->columns, self->splat_count, self->visible);
             times->ms[0][index][round] = sl_now_ms() - start_ms;
             start_ms = sl_now_ms();
             bool same = cull(self, who, view, error) == count;
             times->ms[1 + who][index][round] = sl_now_ms() - start_ms;
-            for (uint32_t i = 0; same && !shuffled && i < count; i++) {
+            for (uint32_t i = 0; same && i < count; i++) {
                 same = self->list[i] == self->slots[self->visible[i]];
             }
             if (!same) {
-                return SL_FAIL(error, "cpu-simd and the plain loop keep different splats");
+                return SL_FAIL(error, "cpu-simd and the sweep keep different splats");
             }
         }
     }
@@ -143,7 +141,6 @@ static bool time_sort(const bench *self, const sl_sort_request *request, uint32_
 static void make_arrays(bench *self) {
     const sl_pool *pool = &self->whole.pool;
     const size_t room = (size_t)self->whole.page_count * SL_PAGE_SPLATS;
-    self->spheres = sl_bench_array(room, sizeof *self->spheres);
     self->slots = sl_bench_array(room, sizeof(uint32_t));
     self->visible = sl_bench_array(room, sizeof(uint32_t));
     self->list = sl_bench_array(room, sizeof(uint32_t));
@@ -152,30 +149,32 @@ static void make_arrays(bench *self) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         self->axes[axis] = sl_bench_array(room, sizeof(float));
     }
+    for (uint32_t i = 0; i < 4; i++) {
+        /* Columns that start alike within a page of memory would fight over the cache's sets. */
+        self->columns[i] = (float *)sl_bench_array(room + 4 * STAGGER, sizeof(float)) + i * STAGGER;
+    }
     for (uint32_t slot = 0; slot < room; slot++) {
         if (slot % SL_PAGE_SPLATS < pool->info[slot / SL_PAGE_SPLATS].count) {
-            sl_slot_centre(pool, slot, self->spheres[self->splat_count].centre);
-            self->spheres[self->splat_count].radius = sl_slot_radius(pool, slot);
+            float sphere[4] = {[3] = sl_slot_radius(pool, slot)};
+            sl_slot_centre(pool, slot, sphere);
+            for (uint32_t i = 0; i < 4; i++) {
+                self->columns[i][self->splat_count] = sphere[i];
+            }
             self->slots[self->splat_count++] = slot;
         }
     }
-    unsigned short seed[3] = {4, 5, 6};
-    self->shuffled = sl_bench_array(room, sizeof *self->shuffled);
-    for (uint32_t i = 0; i < self->splat_count; i++) {
-        const uint32_t other = (uint32_t)(erand48(seed) * (i + 1));
-        self->shuffled[i] = self->shuffled[other];
-        self->shuffled[other] = self->spheres[i];
+    for (uint32_t i = 0; i < STAGGER; i++) {
+        self->columns[3][self->splat_count + i] = -1;
     }
 }
 
 static bool measure(bench *self, sl_error *error) {
     sl_view views[VIEWS];
-    row rows[4] = {0};
+    row rows[3] = {0};
     make_arrays(self);
     bool ok = find_views(self, views, error);
     for (uint32_t i = 0; ok && i < VIEWS; i++) {
-        ok = time_cull(self, &views[i], false, i, &rows[0], error) &&
-             time_cull(self, &views[i], true, i, &rows[3], error);
+        ok = time_cull(self, &views[i], i, &rows[0], error);
         const sl_sort_request visible = {&views[i], &self->whole.pool, self->list,
                                          cull(self, 0, &views[i], error)};
         const sl_sort_request all = {&views[i], &self->whole.pool, self->slots, self->splat_count};
@@ -183,8 +182,7 @@ static bool measure(bench *self, sl_error *error) {
              time_sort(self, &all, i, &rows[2], error);
     }
     if (ok) {
-        print_row("Cull", "plain loop, any order", &rows[3]);
-        print_row("Cull", "plain loop, tile order", &rows[0]);
+        print_row("Cull", "flat vector sweep", &rows[0]);
         print_row("Sort the visible splats", "Highway VQSort", &rows[1]);
         print_row("Sort all splats", "Highway VQSort", &rows[2]);
     }
@@ -211,7 +209,14 @@ int main(int argc, char **argv) {
         self.sorters[i] = settings[i] ? sl_instance_create(settings[i], SL_SORTING, &error) : NULL;
         ok = self.cullers[i] && self.sorters[i];
     }
+    sl_value asked = {0};
+    while (ok && strcmp(sl_isa_names[asked.integer], isa) != 0) {
+        asked.integer++;
+    }
+    sl_isa chosen;
+    ok = ok && sl_isa_choose(&asked, &chosen, &error);
     if (ok) {
+        self.sweep = SL_KERNEL_FOR(sl_sweep, chosen);
         printf("%s, %.0f splats; medians of %d views, %d rounds each\n", source,
                (double)self.whole.scene.splats, VIEWS, ROUNDS);
     }

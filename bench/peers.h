@@ -3,15 +3,18 @@
 #ifndef SL_BENCH_PEERS_H
 #define SL_BENCH_PEERS_H
 
+#include "plugins/simd/isa.h"
+
 #include <splatloom/view.h>
 
-typedef struct sl_sphere {
-    float centre[3], radius;
-} sl_sphere;
+/* A flat vector sweep over x, y, z and radius. Each column goes on for a vector past `count`, with
+ * radii below 0. Writes the indexes of the visible splats, and returns how many. */
+typedef struct sl_sweep {
+    uint32_t (*cull)(const sl_view *view, float *const columns[4], uint32_t count,
+                     uint32_t *visible);
+} sl_sweep;
 
-/* A plain loop with cglm. Writes the indexes of the visible spheres, and returns how many. */
-uint32_t sl_plain_cull(const sl_view *view, const sl_sphere *spheres, uint32_t count,
-                       uint32_t *visible);
+SL_KERNEL_DECLARE(sl_sweep, sl_sweep);
 
 /* Highway's VQSort on key << 32 | index, from centres that are already gathered by axis. */
 void sl_vqsort_by_depth(const sl_view *view, float *const axes[3], uint32_t count, uint64_t *words);

@@ -69,8 +69,9 @@ static void load_tiles(const sl_instance *instance, sl_whole_pool *whole) {
 
 bool sl_whole_pool_load(sl_context *context, const char *source, sl_whole_pool *whole,
                         sl_error *error) {
-    const char *json =
-        sl_source_has_scheme(source) ? "{\"adapter\": \"synthetic\"}" : "{\"adapter\": \"files\"}";
+    const char *json = sl_source_has_scheme(source)         ? "{\"adapter\": \"synthetic\"}"
+                       : sl_text_ends_with(source, ".loom") ? "{\"adapter\": \"loom\"}"
+                                                            : "{\"adapter\": \"files\"}";
     sl_settings *settings = sl_settings_parse(context, json, NULL, error);
     sl_instance *instance = settings ? sl_instance_create(settings, SL_ADAPTER, error) : NULL;
     *whole = (sl_whole_pool){0};
