@@ -97,7 +97,7 @@ static bool is_exact(const sl_metric_row *row, const terms *facts, const pairs *
 static const char *obstacle(const sl_metric_row *row, const terms *facts, bool has_enough) {
     _Static_assert(SL_LEAST_PAIRS == 5, "the words below");
     if (facts->has_failed) {
-        return "a job failed";
+        return "a job failed, or has not been run";
     }
     if (!facts->same_cold_start && strcmp(row->key, "quality.missing_detail_warm") == 0) {
         return "the cold starts differ in length";

@@ -145,7 +145,7 @@ TEST(times_that_cannot_be_compared_get_no_verdict) {
     check("quality.missing_detail_warm", "the cold starts differ");
     check(LOADED, "worse");
     sl_put_text(repeat_of(0, 4), "failed_check", "broken");
-    check(LOADED, "a job failed");
+    check(LOADED, "a job failed, or has not been run");
 }
 
 TEST(a_tiny_change_keeps_its_sign_and_its_column) {
