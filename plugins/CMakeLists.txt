@@ -48,8 +48,6 @@ target_sources(prefetch-motion PRIVATE prefetch/naming.c)
 
 sl_plugin(culling none)
 sl_plugin(culling gpu-compute sl_gpu)
-sl_embed(culling-gpu-compute ${shaders}/cull_pages.comp ${shaders}/cull_splats.comp
-         ${shaders}/cull_list.comp)
 sl_plugin(culling cpu-scalar)
 sl_plugin(culling cpu-simd)
 sl_kernel(culling-cpu-simd culling/cull_kernel.c)
