@@ -10,8 +10,9 @@ typedef struct flight {
     double missing_detail; /* the mean over its second half */
 } flight;
 
-static flight fly(sl_scene *scene, const char *path_name, uint32_t frames, const char *members) {
-    sl_camera_path path = {.seed = 7};
+static const sl_camera *cameras_of(const sl_scene *scene, const char *path_name, uint32_t seed,
+                                   uint32_t frames) {
+    sl_camera_path path = {.seed = seed};
     CHECK_OK(sl_camera_path_open(&path, path_name, &test_error));
     const sl_scene_info *info = sl_scene_describe(scene);
     sl_camera *cameras = test_alloc(frames, sizeof *cameras);
@@ -20,6 +21,11 @@ static flight fly(sl_scene *scene, const char *path_name, uint32_t frames, const
         memcpy(cameras[i].up, info->up, sizeof info->up);
         sl_camera_path_pose(&path, info, i, frames, &cameras[i]);
     }
+    return cameras;
+}
+
+static flight fly(sl_scene *scene, const char *path_name, uint32_t frames, const char *members) {
+    const sl_camera *cameras = cameras_of(scene, path_name, 7, frames);
     const sl_settings *settings = test_settings("%s", members);
     uint64_t peak_bytes;
     CHECK_OK(sl_scene_peak_demand(scene, settings, cameras, frames, &peak_bytes, &test_error));
@@ -107,6 +113,29 @@ TEST(over_a_slow_link_each_default_leaves_less_detail_missing) {
     sl_scene_destroy(scene);
 }
 
-RUN_TESTS_ON_DATA(cmocka_unit_test(a_replay_counts_what_a_whole_run_does),
+/* Otherwise a window that shows it would never go idle. */
+TEST(a_camera_that_stops_gets_its_tiles_and_then_nothing_moves) {
+    sl_scene *scene = open_scene(MUSEUM);
+    for (uint32_t seed = 0; seed < 60; seed++) {
+        const sl_settings *settings =
+            test_settings("'replay': true, 'budget': '%u%%', 'working_share': %g, 'detail': %g, "
+                          "'revisit_ms': %u, " FAULTY,
+                          5 + seed, seed % 3 ? 0.7 : 1, seed % 4 * 0.5, seed % 5 ? 0 : 200);
+        test_session self = {scene, sl_session_create(scene, settings, 0, &test_error)};
+        CHECK_OK(self.session);
+        const sl_camera *cameras = cameras_of(scene, "wander", seed, 600);
+        for (uint32_t i = 0; i < 500; i++) {
+            self.frame.camera = cameras[i < 200 ? i : 200];
+            test_session_step(&self, 1.0 / 60);
+            CHECK(i < 450 || (self.report.event_count == 0 && self.report.missing_bytes == 0),
+                  "seed %u is still at work in frame %u", seed, i);
+        }
+        sl_session_destroy(self.session);
+    }
+    sl_scene_destroy(scene);
+}
+
+RUN_TESTS_ON_DATA(cmocka_unit_test(a_camera_that_stops_gets_its_tiles_and_then_nothing_moves),
+                  cmocka_unit_test(a_replay_counts_what_a_whole_run_does),
                   cmocka_unit_test(view_aware_closes_most_of_the_gap_to_belady),
                   cmocka_unit_test(over_a_slow_link_each_default_leaves_less_detail_missing))
