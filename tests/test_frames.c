@@ -1,10 +1,10 @@
 /* The frame contract, judged from the pixels and from GL's own books. */
 #include "app/metrics.h"
+#include "base/process.h"
 #include "tests/support/command.h"
 #include "tests/support/gl_spy.h"
 #include "tests/support/session.h"
 
-#include <dirent.h>
 #include <malloc.h>
 
 #define MUSEUM "synthetic:museum?splats=60000"
@@ -218,17 +218,6 @@ TEST(run_gives_every_drawn_frame_its_figures_from_queries) {
         "40\n");
 }
 
-static uint32_t count_threads(void) {
-    uint32_t count = 0;
-    DIR *tasks = opendir("/proc/self/task");
-    CHECK(tasks, "cannot list the threads");
-    while (readdir(tasks)) {
-        count++;
-    }
-    closedir(tasks);
-    return count;
-}
-
 /* Each ends with a job out, or a list half staged. */
 TEST(twenty_sessions_leave_nothing_behind) {
     const sl_settings *settings = test_settings(
@@ -252,13 +241,13 @@ TEST(twenty_sessions_leave_nothing_behind) {
         assert_true(!own.report.is_final && test_gl_objects().count > 0);
         assert_true(test_session_close(&own).dropped_batches > 0);
         assert_int_equal(test_gl_objects().count, 0);
-        threads = cycle == 0 ? count_threads() : threads;
+        threads = cycle == 0 ? sl_thread_count() : threads;
         const struct mallinfo2 heap = mallinfo2();
         least_bytes[cycle / 10] =
             fmin(least_bytes[cycle / 10], (double)(heap.uordblks + heap.hblkhd));
     }
     /* One that was joined may be listed for a moment longer. */
-    assert_in_range(count_threads(), 1, threads + 2);
+    assert_in_range(sl_thread_count(), 1, threads + 2);
     /* The driver's own share comes and goes by this much. */
     assert_true(least_bytes[1] - least_bytes[0] < 400000);
 }

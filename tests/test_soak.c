@@ -1,14 +1,13 @@
 /* One session on the wall clock, with real threads and a faulty link, that is never left in peace.
  * SPLATLOOM_SOAK_S sets how long, and SPLATLOOM_SOAK_SCENES gives other scenes, one a line. */
 #include "app/camera_path.h"
+#include "base/process.h"
 #include "base/stopwatch.h"
 #include "tests/support/session.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <splatloom/eviction.h>
-#include <unistd.h>
 
 #define FRAME_MS (1000.0 / 60)
 #define SCENES "synthetic:museum?splats=60000\nsynthetic:museum?splats=20000&seed=2"
@@ -111,17 +110,6 @@ static void upset(soak *self, uint32_t kind) {
     }
 }
 
-static double count_entries(const char *folder) {
-    DIR *listing = opendir(folder);
-    CHECK(listing, "cannot list %s", folder);
-    double count = -2;
-    while (readdir(listing)) {
-        count++;
-    }
-    closedir(listing);
-    return count;
-}
-
 /* With the first scene and the first plugins, so that laps can be compared. */
 static void measure(soak *self, double amounts[MEASURE_COUNT]) {
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
@@ -130,10 +118,9 @@ static void measure(soak *self, double amounts[MEASURE_COUNT]) {
     switch_scene(self, 0);
     const struct mallinfo2 heap = mallinfo2();
     amounts[HEAP_KB] = (double)(heap.uordblks + heap.hblkhd) / 1000;
-    amounts[RSS_KB] = (double)strtoull(strchr(test_read("/proc/self/statm", NULL), ' '), NULL, 10) *
-                      (double)sysconf(_SC_PAGESIZE) / 1000;
-    amounts[FILES] = count_entries("/proc/self/fd");
-    amounts[THREADS] = count_entries("/proc/self/task");
+    amounts[RSS_KB] = (double)sl_resident_bytes() / 1000;
+    amounts[FILES] = sl_open_file_count();
+    amounts[THREADS] = sl_thread_count();
 }
 
 /* The least of the last quarter of the laps, against the most of the second. */

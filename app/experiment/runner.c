@@ -6,12 +6,11 @@
 #include "app/experiment/log.h"
 #include "app/experiment/seeds.h"
 #include "app/report/detail.h"
+#include "base/process.h"
 #include "base/stopwatch.h"
 
-#include <fcntl.h>
 #include <splatloom/eviction.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* A frame's row waits for the GPU's figures, and those after it wait in turn. */
 enum { WAITING_ROWS = 1024 };
@@ -179,21 +178,12 @@ static void finish_rows(run *job, uint32_t frames_done) {
     }
 }
 
-/* 0 if it cannot be read. */
-static uint64_t resident_bytes(void) {
-    char text[128] = "";
-    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    const bool known = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0;
-    sl_close(&descriptor);
-    return known ? strtoull(strchrnul(text, ' '), NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
-}
-
 static void record(run *job, uint32_t index, const sl_frame *frame, const sl_frame_report *report) {
     sl_measures *measures = &job->measures;
     const double missing_detail = sl_session_missing_detail(job->session);
     const bool skips_rss = sl_settings_is_replay(job->setup->settings) &&
                            (job->setup->frames - 1 - index) % REPLAY_RSS_STEP != 0;
-    const uint64_t rss_bytes = skips_rss ? 0 : resident_bytes();
+    const uint64_t rss_bytes = skips_rss ? 0 : sl_resident_bytes();
     job->rows[index % WAITING_ROWS] =
         (frame_row){*report, frame->time_s, missing_detail, rss_bytes};
     if (rss_bytes > measures->peak_rss_bytes) {

@@ -1,8 +1,8 @@
 /* What an instance leaves behind, with and without the memory that it asks for. */
 #include "app/sdk/spy.h"
 #include "app/sdk/trial.h"
+#include "base/process.h"
 
-#include <dirent.h>
 #include <glad/gl.h>
 #include <inttypes.h>
 #include <malloc.h>
@@ -15,18 +15,6 @@ enum { HEAP, FILES, THREADS, GL_OBJECTS, MEASURE_COUNT };
 
 static const char *const measure_names[MEASURE_COUNT] = {"bytes from malloc", "open files",
                                                          "threads", "GL objects"};
-
-static int64_t count_entries(const char *folder) {
-    DIR *listing = opendir(folder);
-    int64_t count = 0;
-    while (listing && readdir(listing)) {
-        count++;
-    }
-    if (listing) {
-        closedir(listing);
-    }
-    return count;
-}
 
 static int64_t count_gl_objects(sl_headless *headless) {
     static const char *const tests[] = {"glIsBuffer",      "glIsTexture",      "glIsProgram",
@@ -61,8 +49,8 @@ static void measure(sl_headless *gl, int64_t amounts[MEASURE_COUNT]) {
     fill_thread_cache();
     const struct mallinfo2 heap = mallinfo2();
     amounts[HEAP] = gl->context ? 0 : (int64_t)(heap.uordblks + heap.hblkhd);
-    amounts[FILES] = count_entries("/proc/self/fd");
-    amounts[THREADS] = count_entries("/proc/self/task");
+    amounts[FILES] = sl_open_file_count();
+    amounts[THREADS] = sl_thread_count();
     amounts[GL_OBJECTS] = gl->context ? count_gl_objects(gl) : 0;
 }
 
