@@ -10,9 +10,10 @@ typedef struct survey {
     uint64_t lacking[ROWS];
 } survey;
 
-/* For each row, the span of the screen's x, from -1 to 1, that is still in question. */
+/* For each row, the span of the screen's x, from -1 to 1, that is still in question: its low
+ * end, and minus its high end. */
 typedef struct spans {
-    float low[ROWS], high[ROWS];
+    float ends[2][ROWS];
 } spans;
 
 /* Keeps the rays for which a * ray[i] + b * ray[j] >= 0. */
@@ -21,10 +22,12 @@ static void clip(spans *left, const sl_view *view, float a, uint32_t i, float b,
     const float per_x = (a * view->right[i] + b * view->right[j]) * view->tan_half_fov[0];
     const float per_y = (a * view->up[i] + b * view->up[j]) * view->tan_half_fov[1];
     const float inverse = -1 / (fabsf(per_x) > 1e-30F ? per_x : 1e-30F);
+    /* With their signs turned, the high ends are cut as the low ones are. */
+    float *ends = left->ends[inverse > 0];
+    const float scale = -fabsf(inverse);
     for (int32_t row = 0; row < ROWS; row++) {
-        const float edge = (middle + per_y * ((float)(2 * row + 1) / ROWS - 1)) * inverse;
-        left->low[row] = inverse < 0 && edge > left->low[row] ? edge : left->low[row];
-        left->high[row] = inverse > 0 && edge < left->high[row] ? edge : left->high[row];
+        const float edge = (middle + per_y * ((float)(2 * row + 1) / ROWS - 1)) * scale;
+        ends[row] = edge > ends[row] ? edge : ends[row];
     }
 }
 
@@ -47,22 +50,26 @@ static void clip_to_box(spans *left, const sl_view *view, const sl_bounds *box) 
     }
 }
 
-/* The columns whose middles lie below x. */
-static uint64_t columns_below(float x) {
-    const float count = (x + 1) * (COLUMNS / 2.0F) + 0.5F;
-    return count >= COLUMNS ? UINT64_MAX : count >= 1 ? ((uint64_t)1 << (uint32_t)count) - 1 : 0;
-}
-
-static void mark(survey *self, const sl_bounds *box) {
+/* Whether a box has rays that are not yet marked. With `marks`, it marks them. */
+static bool meets_unmarked(survey *self, const sl_bounds *box, bool marks) {
     spans left;
     for (uint32_t row = 0; row < ROWS; row++) {
-        left.low[row] = -1;
-        left.high[row] = 1;
+        left.ends[0][row] = left.ends[1][row] = -1;
     }
     clip_to_box(&left, self->residency->view, box);
+    uint64_t unmarked = 0;
     for (uint32_t row = 0; row < ROWS; row++) {
-        self->lacking[row] |= columns_below(left.high[row]) & ~columns_below(left.low[row]);
+        if (left.ends[0][row] + left.ends[1][row] < 0) {
+            /* How many columns have their middles beyond each end. */
+            const uint32_t before = (uint32_t)((left.ends[0][row] + 1) * (COLUMNS / 2.0F) + 0.5F);
+            const uint32_t after = (uint32_t)((left.ends[1][row] + 1) * (COLUMNS / 2.0F) + 0.5F);
+            const uint64_t rays =
+                before + after < COLUMNS ? UINT64_MAX << before & UINT64_MAX >> after : 0;
+            unmarked |= rays & ~self->lacking[row];
+            self->lacking[row] |= marks ? rays : 0;
+        }
     }
+    return unmarked != 0;
 }
 
 static bool is_drawn(const survey *self, uint32_t id) {
@@ -91,8 +98,12 @@ static void visit(survey *self, uint32_t id) {
         !(tile->child_count > 0 &&
           sl_is_too_coarse(sl_error_px(residency->view, tile), detail_px))) {
         if (!has_drawn_below(self, id)) {
-            mark(self, &tile->bounds);
+            meets_unmarked(self, &tile->bounds, true);
         }
+        return;
+    }
+    /* Where nothing below is resident, all of it would be marked, and is often marked already. */
+    if (residency->tiles[id].resident_below == 0 && !meets_unmarked(self, &tile->bounds, false)) {
         return;
     }
     for (uint32_t i = 0; i < tile->child_count; i++) {

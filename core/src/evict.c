@@ -49,29 +49,10 @@ void sl_evict_introduce(sl_residency *residency) {
     }
 }
 
-static bool still_read(const sl_residency *residency, uint64_t listed_frame) {
-    return listed_frame != 0 && listed_frame >= residency->read_frame;
-}
-
-sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
-    const sl_tile_state *state = &residency->tiles[tile];
-    if (sl_is_needed(residency, tile)) {
-        return SL_HOLD_NEEDED;
-    }
-    if (state->stand_in_frame == residency->frame) {
-        return SL_HOLD_STAND_IN;
-    }
-    if (still_read(residency, state->listed_frame)) {
-        return SL_HOLD_READ;
-    }
-    return state->revisit_s != 0 && residency->view->time_s < state->revisit_s ? SL_HOLD_REVISIT
-                                                                               : SL_HOLD_NONE;
-}
-
 void sl_evict_reclaim(sl_residency *residency) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < residency->releasing_count; i++) {
-        if (still_read(residency, residency->releasing[i].listed_frame)) {
+        if (sl_is_still_read(residency, residency->releasing[i].listed_frame)) {
             residency->releasing[kept++] = residency->releasing[i];
         } else {
             sl_pages_give_back(&residency->pages, residency->releasing[i].page);
@@ -101,7 +82,7 @@ static bool hold_pages(sl_residency *residency, uint32_t tile) {
 
 static void evict(sl_residency *residency, uint32_t tile, const char *reason) {
     sl_tile_state *state = &residency->tiles[tile];
-    if (!still_read(residency, state->listed_frame)) {
+    if (!sl_is_still_read(residency, state->listed_frame)) {
         sl_residency_free_pages(residency, tile);
     } else if (!hold_pages(residency, tile)) {
         return;

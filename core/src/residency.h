@@ -154,7 +154,6 @@ typedef enum sl_hold {
     SL_HOLD_NEEDED    /* wanted, a bridge, or within the prefetch plugin's spare bytes */
 } sl_hold;
 
-sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile);
 void sl_evict_bytes(sl_residency *residency, uint64_t needed_bytes, sl_hold strongest);
 void sl_evict_off_screen(sl_residency *residency);
 bool sl_evict_begin(const sl_scene *scene, const sl_instance *eviction, sl_error *error);
@@ -183,6 +182,25 @@ static inline bool sl_is_needed(const sl_residency *residency, uint32_t tile) {
     const sl_tile_state *state = &residency->tiles[tile];
     return state->wanted_frame == residency->frame || state->bridge_frame == residency->frame ||
            state->prefetch_frame == residency->frame;
+}
+
+static inline bool sl_is_still_read(const sl_residency *residency, uint64_t listed_frame) {
+    return listed_frame != 0 && listed_frame >= residency->read_frame;
+}
+
+static inline sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
+    const sl_tile_state *state = &residency->tiles[tile];
+    if (sl_is_needed(residency, tile)) {
+        return SL_HOLD_NEEDED;
+    }
+    if (state->stand_in_frame == residency->frame) {
+        return SL_HOLD_STAND_IN;
+    }
+    if (sl_is_still_read(residency, state->listed_frame)) {
+        return SL_HOLD_READ;
+    }
+    return state->revisit_s != 0 && residency->view->time_s < state->revisit_s ? SL_HOLD_REVISIT
+                                                                               : SL_HOLD_NONE;
 }
 
 static inline bool sl_is_lost(const sl_residency *residency, uint32_t tile) {

@@ -97,7 +97,7 @@ static void find_visible(const selection *self, uint32_t first, uint32_t count, 
 }
 
 /* Its error in pixels if that is too large, and otherwise -1. */
-static float excess_px(const selection *self, uint32_t id) {
+static inline float excess_px(const selection *self, uint32_t id) {
     const sl_tile *tile = &self->scene->info.tiles[id];
     if (tile->child_count == 0) {
         return -1;
@@ -156,25 +156,33 @@ static bool is_within(const sl_view *view, const sl_bounds *bounds) {
     return sl_view_sees(view, &inverted);
 }
 
+static void ask_below(selection *self, uint32_t id, bool within, bool takes, finding *asked);
+
 /* Adds up what `detail` takes from a visible tile down, whatever the limits. With `takes`, it also
  * keeps those tiles, and lists the ones that they replace in the heap. */
-static void ask(selection *self, uint32_t id, bool within, bool takes, finding *asked) {
+static inline void ask(selection *self, uint32_t id, bool within, bool takes, finding *asked) {
     const sl_tile *tile = &self->scene->info.tiles[id];
-    if (tile->splat_count > 0 && excess_px(self, id) < 0) {
-        asked->bytes += own_bytes(self, id);
-        asked->splats += tile->splat_count;
-        if (takes) {
-            keep_in_cut(self, id);
-        }
+    if (tile->splat_count == 0 || excess_px(self, id) >= 0) {
+        ask_below(self, id, within, takes, asked);
         return;
     }
+    asked->bytes += own_bytes(self, id);
+    asked->splats += tile->splat_count;
+    if (takes) {
+        keep_in_cut(self, id);
+    }
+}
+
+static void ask_below(selection *self, uint32_t id, bool within, bool takes, finding *asked) {
+    const sl_tile *tiles = self->scene->info.tiles;
+    const sl_tile *tile = &tiles[id];
     if (takes && tile->splat_count > 0) {
         self->demand->heap[self->heap_count++] = id;
     }
     within = within || is_within(self->view, &tile->bounds);
     for (uint32_t child = tile->first_child; child < tile->first_child + tile->child_count;
          child++) {
-        if (within || sl_view_sees(self->view, &self->scene->info.tiles[child].bounds)) {
+        if (within || sl_view_sees(self->view, &tiles[child].bounds)) {
             ask(self, child, within, takes, asked);
         }
     }

@@ -13,11 +13,13 @@
 /* Each forecast counts this much of the one before. */
 #define LATER_WEIGHT 0.7F
 
+enum { MOST_STEPS = 16 };
+
 enum { HORIZON_MS, STEPS, SURROUND };
 static const sl_param params[] = {
     [HORIZON_MS] = {"horizon_ms", SL_PARAM_MS, "600", 1, 10000,
                     .help = "How far ahead to look. Well beyond the link's latency suits."},
-    [STEPS] = {"steps", SL_PARAM_INTEGER, "3", 1, 16,
+    [STEPS] = {"steps", SL_PARAM_INTEGER, "3", 1, MOST_STEPS,
                .help = "How many evenly spaced moments up to the horizon are looked at."},
     [SURROUND] = {"surround", SL_PARAM_NUMBER, "0.03", 0, 1,
                   .help = "The size of a coarse copy of the whole scene that is kept for sudden "
@@ -26,12 +28,20 @@ static const sl_param params[] = {
     {0},
 };
 
+typedef struct forecast {
+    sl_view view;
+    sl_scratch tiles;
+    uint32_t count;
+} forecast;
+
 typedef struct prefetcher {
     const sl_host *host;
     const sl_value *values;
     sl_scratch scratch; /* a key and a mark for each tile */
     uint64_t call;
     uint64_t peak_wanted_bytes;
+    forecast forecasts[MOST_STEPS];
+    bool has_forecasts; /* from the motion that is still going on */
 } prefetcher;
 
 typedef struct motion {
@@ -80,21 +90,35 @@ static uint64_t surround_bytes(prefetcher *self, const sl_prefetch_request *requ
     return (uint64_t)(self->values[SURROUND].number * (double)self->peak_wanted_bytes);
 }
 
-static void note_forecasts(const prefetcher *self, sl_naming *naming) {
-    const sl_prefetch_request *request = naming->request;
-    motion moving;
-    if (request->view_count < 2 || !find_motion(&request->views[0], &request->views[1], &moving)) {
-        return;
+static void renew(forecast *ahead, const sl_host *host, const sl_prefetch_request *request,
+                  sl_camera camera) {
+    const uint32_t *tiles;
+    const uint32_t count = request->demand(request, &camera, &ahead->view, &tiles);
+    uint32_t *kept =
+        sl_scratch_fit(&ahead->tiles, host, (count + 1) * sizeof *tiles, &(sl_error){0});
+    ahead->count = kept ? count : 0;
+    if (kept) {
+        memcpy(kept, tiles, count * sizeof *tiles);
     }
+}
+
+/* Each is a selection, and changes little in a frame, so they take turns to be renewed. */
+static void note_forecasts(prefetcher *self, sl_naming *naming) {
+    const sl_prefetch_request *request = naming->request;
+    const bool had_forecasts = self->has_forecasts;
+    motion moving;
+    self->has_forecasts =
+        request->view_count >= 2 && find_motion(&request->views[0], &request->views[1], &moving);
     const uint32_t steps = (uint32_t)self->values[STEPS].integer;
     const double step_s = self->values[HORIZON_MS].number / 1000 / steps;
     float weight = 1;
-    for (uint32_t step = 1; step <= steps; step++) {
-        const sl_camera camera = camera_ahead(&request->views[0], &moving, step_s, step);
-        sl_view view;
-        const uint32_t *tiles;
-        const uint32_t count = request->demand(request, &camera, &view, &tiles);
-        sl_note_demand(naming, &view, tiles, count, weight);
+    for (uint32_t i = 0; self->has_forecasts && i < steps; i++) {
+        forecast *ahead = &self->forecasts[i];
+        if (!had_forecasts || i == self->call % steps) {
+            renew(ahead, self->host, request,
+                  camera_ahead(&request->views[0], &moving, step_s, i + 1));
+        }
+        sl_note_demand(naming, &ahead->view, ahead->tiles.data, ahead->count, weight);
         weight *= LATER_WEIGHT;
     }
 }
@@ -134,6 +158,9 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
 
 static void destroy(void *instance) {
     prefetcher *self = instance;
+    for (uint32_t i = 0; i < MOST_STEPS; i++) {
+        self->host->deallocate(self->host, self->forecasts[i].tiles.data);
+    }
     self->host->deallocate(self->host, self->scratch.data);
     self->host->deallocate(self->host, self);
 }

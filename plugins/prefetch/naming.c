@@ -79,7 +79,7 @@ void sl_name_surround(sl_naming *naming, uint64_t bytes) {
 void sl_note_demand(sl_naming *naming, const sl_view *view, const uint32_t *tiles, uint32_t count,
                     float weight) {
     sl_naming *self = naming;
-    for (const uint32_t *id = tiles; id < tiles + count; id++) {
+    for (const uint32_t *id = tiles; count > 0; id++, count--) {
         sl_mark *mark = &self->marks[*id];
         const bool is_missing = mark->resident != self->call;
         /* Nothing waits for a tile that only frays the edge of the view. */

@@ -110,9 +110,11 @@ static inline float sl_view_distance(const sl_view *view, const sl_bounds *bound
         const float below = bounds->min[axis] - view->eye[axis];
         const float above = view->eye[axis] - bounds->max[axis];
         const float gap = below > above ? below : above;
-        squared += gap > 0 ? gap * gap : 0;
+        /* Twice the gap, or 0, without a branch. */
+        const float outside = gap + fabsf(gap);
+        squared += outside * outside;
     }
-    return sqrtf(squared);
+    return sqrtf(squared) / 2;
 }
 
 #endif
