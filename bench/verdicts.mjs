@@ -26,6 +26,8 @@ function runTrials(folder) {
         detail: 0,
         prefetch: "none",
         raster: "none",
+        // Workers would fall asleep during the planted wait, and make the slowdown more than 20%.
+        threads: 1,
         camera: { path: "orbit", frames: 20 },
         warm_up: 5,
         logs: false,
