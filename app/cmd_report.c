@@ -16,13 +16,18 @@ static const sl_option options[] = {
     {0},
 };
 
-static const struct {
-    const char *name;
-    sl_exporter write;
-} exports[] = {[CHROME] = {"trace.json", sl_export_chrome},
-               [ORACLE] = {"demand.oracleGeneral.bin", sl_export_demand},
-               [MARKDOWN] = {"table.md", sl_export_markdown},
-               [LATEX] = {"table.tex", sl_export_latex}};
+_Static_assert(LATEX - CHROME + 1 == SL_EXPORT_COUNT, "an option for each, in order");
+
+static bool expect_alike(const cJSON *plan, const cJSON *other) {
+    const cJSON *runs[2] = {sl_result_list(plan, "runs"), sl_result_list(other, "runs")};
+    while (runs[0] && runs[1] &&
+           cJSON_Compare(sl_json_get(runs[0], "expectations"), sl_json_get(runs[1], "expectations"),
+                         true)) {
+        runs[0] = runs[0]->next;
+        runs[1] = runs[1]->next;
+    }
+    return !runs[0] && !runs[1];
+}
 
 static cJSON *common_plan(char *const *folders, sl_error *error) {
     cJSON *plan = sl_store_plan(folders[0], error);
@@ -34,7 +39,12 @@ static cJSON *common_plan(char *const *folders, sl_error *error) {
                   error,
                   "%s and %s differ in their settings, scene, camera path, plugins or build of "
                   "splatloom, and cannot be merged; report each alone",
-                  folders[0], *folder))) {
+                  folders[0], *folder)) ||
+            !(expect_alike(plan, other) ||
+              SL_REFUSE(error,
+                        "%s and %s were run with another \"expect\"; run a job of each again with "
+                        "the same, which takes no time",
+                        folders[0], *folder))) {
             cJSON_Delete(plan);
             plan = NULL;
         }
@@ -86,10 +96,12 @@ static bool write_exports(const sl_export *from, const sl_arguments *arguments, 
     for (uint32_t i = CHROME; ok && i <= LATEX; i++) {
         sl_buffer file = {0};
         if (arguments->options[i]) {
-            ok = sl_buffer_spool(&file, error) && exports[i].write(from, file.stream, error) &&
-                 sl_output_write(from->folder, &(sl_output){exports[i].name, &file}, 1, error);
+            ok = sl_buffer_spool(&file, error) &&
+                 sl_export_files[i - CHROME].write(from, file.stream, error) &&
+                 sl_output_write(from->folder,
+                                 &(sl_output){sl_export_files[i - CHROME].name, &file}, 1, error);
             if (ok) {
-                sl_note("wrote %s to %s", exports[i].name, from->folder);
+                sl_note("wrote %s to %s", sl_export_files[i - CHROME].name, from->folder);
             }
         }
         sl_buffer_free(&file);

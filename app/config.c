@@ -48,12 +48,13 @@ static bool rebase_paths(cJSON *item, const char *key, const char *config_path) 
     return true;
 }
 
-static bool spells_out(const cJSON *object, const char *key) {
+bool sl_config_spells_out(const cJSON *object, const char *key) {
     for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
          item = item->next) {
         const size_t length = strlen(item->string);
         if (strncmp(item->string, key, length) == 0 &&
-            (!key[length] || (key[length] == '.' && spells_out(item, key + length + 1)))) {
+            (!key[length] ||
+             (key[length] == '.' && sl_config_spells_out(item, key + length + 1)))) {
             return true;
         }
     }
@@ -71,7 +72,7 @@ static cJSON *without_dots(const cJSON *object, sl_error *error) {
                 continue;
             }
             ok =
-                (!dotted || !spells_out(plain, item->string) ||
+                (!dotted || !sl_config_spells_out(plain, item->string) ||
                  SL_REFUSE(error, "%s: is given twice, once with a dot; keep one", item->string)) &&
                 (cJSON_GetArraySize(plain) < MAX_KEY ||
                  SL_REFUSE(error, "an object has more than the limit of %d keys", MAX_KEY)) &&

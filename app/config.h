@@ -24,4 +24,7 @@ bool sl_config_set(cJSON *config, const char *assignment, sl_error *error);
 /* Whether `layer` says anything of the first `length` bytes of a dotted key. */
 bool sl_config_mentions(const cJSON *layer, const char *key, size_t length);
 
+/* Whether `object` gives that very key, or keys below it. */
+bool sl_config_spells_out(const cJSON *object, const char *key);
+
 #endif

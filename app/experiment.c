@@ -139,10 +139,29 @@ static bool label_scene(sl_run_plan *run, sl_error *error) {
            SL_NO_MEMORY(error);
 }
 
+/* The cell comes last, so the variant's own value would never be run. */
+static bool spares(const cJSON *cell, const char *parent, const cJSON *variant, sl_error *error) {
+    bool ok = true;
+    for (const cJSON *item = cell->child; ok && item; item = item->next) {
+        char key[256];
+        (void)snprintf(key, sizeof key, "%s%s%s", parent, *parent ? "." : "", item->string);
+        ok = cJSON_IsObject(item) && !sl_json_get(item, "plugin")
+                 ? spares(item, key, variant, error)
+                 : !sl_config_spells_out(variant, key) ||
+                       SL_REFUSE(error, "%s: the sweep sets it too, and would replace it; keep one",
+                                 key);
+    }
+    return ok;
+}
+
 static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
                      uint32_t variant_index, sl_error *error) {
     const cJSON *variant =
         cJSON_GetArrayItem(sl_json_get(experiment->document, "variants"), (int)variant_index);
+    if (!spares(run->cell, "", variant, error)) {
+        return SL_FAIL_IN(error, "%s: variants[%u].", experiment->path ? experiment->path : "--set",
+                          variant_index);
+    }
     run->setup.config = sl_default_plugins();
     cJSON *config = run->setup.config;
     return ((config || SL_NO_MEMORY(error)) &&

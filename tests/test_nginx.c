@@ -119,6 +119,13 @@ TEST(the_commands_take_urls) {
                             render, secure("cloud.loom")));
 }
 
+TEST(a_sweep_resumes_with_a_renewed_token) {
+    test_write_text("c.json", test_json("{'replay': true, 'camera.frames': 2}"));
+    const char *run = test_text("splatloom run c.json --out o --scene '%s'", secure("cloud.loom"));
+    CHECK_HAS(test_succeeds(test_text("%s'?token=1' && %s'?token=2'", run, run)).err,
+              "already has 1 of the 1 jobs");
+}
+
 TEST(nginx_stops) {
     assert_true(nginx > 0 && kill(nginx, SIGKILL) == 0 && waitpid(nginx, NULL, 0) == nginx);
 }
@@ -127,4 +134,5 @@ RUN_TESTS(cmocka_unit_test(nginx_starts), cmocka_unit_test(every_format_draws_as
           cmocka_unit_test(streamed_scenes_draw_and_count_as_from_disk_over_https),
           cmocka_unit_test(files_that_are_stored_compressed_are_unpacked),
           cmocka_unit_test(certificates_are_verified), cmocka_unit_test(https_leads_only_to_https),
-          cmocka_unit_test(the_commands_take_urls), cmocka_unit_test(nginx_stops))
+          cmocka_unit_test(the_commands_take_urls),
+          cmocka_unit_test(a_sweep_resumes_with_a_renewed_token), cmocka_unit_test(nginx_stops))

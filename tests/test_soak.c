@@ -1,5 +1,6 @@
 /* One session on the wall clock, with real threads and a faulty link, that is never left in peace.
- * SPLATLOOM_SOAK_S sets how long, and SPLATLOOM_SOAK_SCENES gives other scenes, one a line. */
+ * SPLATLOOM_SOAK_S sets how long, and SPLATLOOM_SOAK_SCENES gives other scenes, one a line.
+ * SPLATLOOM_SOAK_NO_GL leaves out the plugins on the GL device. */
 #include "app/camera_path.h"
 #include "base/process.h"
 #include "base/stopwatch.h"
@@ -32,6 +33,7 @@ typedef struct soak {
         const sl_settings *settings;
     } plugins[MOST_PLUGINS];
     uint32_t plugin_count;
+    bool has_gl;
     sl_camera_path path;
     uint32_t step; /* along it */
     double start_ms;
@@ -45,9 +47,12 @@ static void list_plugins(soak *self) {
         if (plugin && file.is_bundled && plugin->kind != SL_ADAPTER &&
             !(plugin->kind == SL_EVICTION && ((const sl_eviction *)plugin->vtable)->foresee)) {
             assert_true(self->plugin_count < MOST_PLUGINS);
-            self->plugins[self->plugin_count].kind = plugin->kind;
-            self->plugins[self->plugin_count++].settings =
+            const sl_settings *settings =
                 test_settings("%s, '%s': '%s'", SETTINGS, sl_kind_name(plugin->kind), plugin->name);
+            self->plugins[self->plugin_count].kind = plugin->kind;
+            self->plugins[self->plugin_count].settings = settings;
+            self->plugin_count +=
+                self->has_gl || !(strstr(plugin->name, "gl-") || strstr(plugin->name, "gpu-"));
         }
     }
 }
@@ -116,6 +121,11 @@ static void measure(soak *self, double amounts[MEASURE_COUNT]) {
         CHECK_OK(sl_session_set_plugin(self->own.session, kind, self->settings, &test_error));
     }
     switch_scene(self, 0);
+    /* A software driver takes and frees 100 MB at a time, of which malloc keeps any amount. Without
+     * one, what malloc keeps is our doing, and counts. */
+    if (self->has_gl) {
+        malloc_trim(0);
+    }
     const struct mallinfo2 heap = mallinfo2();
     amounts[HEAP_KB] = (double)(heap.uordblks + heap.hblkhd) / 1000;
     amounts[RSS_KB] = (double)sl_resident_bytes() / 1000;
@@ -140,7 +150,9 @@ static void check_flat(double amounts[LAPS][MEASURE_COUNT]) {
 TEST(no_upset_breaks_a_contract_or_leaves_anything_behind) {
     const char *const given[] = {getenv("SPLATLOOM_SOAK_S"), getenv("SPLATLOOM_SOAK_SCENES")};
     const double length_s = given[0] ? strtod(given[0], NULL) : 5;
-    soak self = {.settings = test_settings("%s", SETTINGS), .start_ms = sl_now_ms()};
+    soak self = {.settings = test_settings("%s", SETTINGS),
+                 .has_gl = !getenv("SPLATLOOM_SOAK_NO_GL"),
+                 .start_ms = sl_now_ms()};
     char *rest = test_text("%s", given[1] && *given[1] ? given[1] : SCENES);
     while (rest && self.source_count < MOST_SCENES) {
         self.sources[self.source_count++] = strsep(&rest, "\n");

@@ -3,6 +3,6 @@ target_sources(sl_app PRIVATE audit.c compare.c expect.c experience.c figures.c 
                               summary.c verdicts.c)
 
 add_library(sl_jobs STATIC
-  conduct.c culprit.c export_tables.c export_traces.c identity.c jobs.c log.c order.c references.c
+  conduct.c culprit.c export.c export_tables.c export_traces.c identity.c jobs.c log.c order.c references.c
   results.c runner.c seeds.c store.c trace.c)
 target_link_libraries(sl_jobs PUBLIC sl_app sl_report sl_formats PRIVATE PkgConfig::XXHASH)

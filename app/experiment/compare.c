@@ -20,8 +20,8 @@ typedef struct terms {
 } terms;
 
 static void read_terms(const cell *one, const char *machine, terms *all) {
-    double first_s[2] = {INFINITY, INFINITY};
-    double last_s[2] = {-INFINITY, -INFINITY};
+    double latest_s[2] = {-INFINITY, -INFINITY}; /* starts, of the two pairs before */
+    uint32_t overtaken = 0;
     const cJSON *pair[2] = {sl_result_list(one->baseline, "repeats"),
                             sl_result_list(one->run, "repeats")};
     uint32_t count = 0;
@@ -35,11 +35,14 @@ static void read_terms(const cell *one, const char *machine, terms *all) {
             all->has_failed |= *sl_result_text(pair[i], "failed_check") != '\0';
             all->has_chance |= cJSON_IsTrue(sl_json_get(pair[i], "has_chance"));
             all->same_machine &= strcmp(sl_result_text(pair[i], "machine"), machine) == 0;
-            first_s[i] = fmin(first_s[i], sl_result_number(pair[i], "started_s"));
-            last_s[i] = fmax(last_s[i], sl_result_number(pair[i], "started_s"));
         }
+        /* In turns, no job starts before one of two repeats earlier, even with some run at once. */
+        const double starts_s[2] = {sl_result_number(pair[0], "started_s"),
+                                    sl_result_number(pair[1], "started_s")};
+        overtaken += fmin(starts_s[0], starts_s[1]) < latest_s[count % 2];
+        latest_s[count % 2] = fmax(starts_s[0], starts_s[1]);
     }
-    all->is_interleaved &= count < 2 || (last_s[0] >= first_s[1] && last_s[1] >= first_s[0]);
+    all->is_interleaved &= overtaken <= count / SL_TRIMMED_ONE_IN;
     all->has_wall_clock |= strcmp(sl_result_text(one->baseline, "settings.clock"), "wall") == 0 ||
                            strcmp(sl_result_text(one->run, "settings.clock"), "wall") == 0;
 }
@@ -100,7 +103,7 @@ static const char *obstacle(const sl_metric_row *row, const terms *facts, bool h
         return "a job failed, or has not been run";
     }
     if (!facts->same_cold_start && strcmp(row->key, "quality.missing_detail_warm") == 0) {
-        return "the cold starts differ in length";
+        return SL_UNEQUAL_COLD_STARTS;
     }
     if (is_timed(row, facts) && !facts->same_machine) {
         return "the jobs ran on different machines";
@@ -109,7 +112,7 @@ static const char *obstacle(const sl_metric_row *row, const terms *facts, bool h
         return "times, and figures with chance in them, need \"repeats\" of at least 5";
     }
     return is_timed(row, facts) && !facts->is_interleaved
-               ? "all the repeats of one ran before those of the other"
+               ? "the repeats of the two were not made in turns"
                : NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 
+#define SL_UNEQUAL_COLD_STARTS "the cold starts differ in length"
 #define SL_BETTER_WORD "better"
 #define SL_WORSE_WORD "worse"
 #define SL_UNCLEAR_WORDS "no clear difference"

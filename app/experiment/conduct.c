@@ -31,14 +31,8 @@ static bool claim(conductor *self, sl_error *error) {
     return self->has_claimed;
 }
 
-/* Whether it has finished and passed its checks. If it failed one, `check` says which. */
 static bool is_done(const conductor *self, uint32_t number, sl_error *check) {
-    sl_kept kept;
-    const bool finished =
-        sl_store_load(self->folder, sl_hex_of(sl_job_id(self->jobs, number)).text, &kept);
-    (void)SL_FAIL(check, "%s", sl_result_text(kept.record, "outcome.failed_check"));
-    sl_kept_free(&kept);
-    return finished && !*check->message;
+    return sl_store_has_passed(self->folder, sl_hex_of(sl_job_id(self->jobs, number)).text, check);
 }
 
 /* Sets `failure` as sl_delivery has it. */

@@ -22,10 +22,23 @@ static bool list_figures(const cJSON *item, const char *parent, cJSON *keys) {
     return ok;
 }
 
+static bool check_counter(const char *name, sl_error *error) {
+    const char *rest = name + strlen(PLUGINS_PART);
+    for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
+        const size_t length = strlen(sl_kind_name(kind));
+        if (strncmp(rest, sl_kind_name(kind), length) == 0 && rest[length] == '.') {
+            return true;
+        }
+    }
+    return SL_REFUSE(error,
+                     "expect.%s: name the plugin's kind too, as in " PLUGINS_PART "eviction.%s",
+                     name, rest);
+}
+
 /* A name may leave out the key's first part. */
 static const char *find_figure(const cJSON *keys, const char *name, sl_error *error) {
     if (strncmp(name, PLUGINS_PART, strlen(PLUGINS_PART)) == 0) {
-        return name;
+        return check_counter(name, error) ? name : NULL;
     }
     sl_suggestion suggestion = {.typed = name};
     for (const cJSON *key = keys->child; key; key = key->next) {

@@ -63,18 +63,22 @@ static bool hash_file(const char *path, uint64_t *hash, sl_error *error) {
     return true;
 }
 
-/* By its name, size and version, as the server tells them. A user and password stay out. */
+/* By its name, size, start and version, as the server tells them. A user and password stay out. So
+ * does the query, which is often a token that expires, unless there is no version to go by. */
 static bool hash_url(const sl_setup *setup, uint64_t *hash, sl_error *error) {
     const char *url = setup->scene;
     const sl_host *host = sl_host_create(setup->settings, "scene", error);
     sl_fetch *fetch = NULL;
-    uint8_t head[SL_PEEK_BYTES];
+    uint8_t head[SL_PEEK_BYTES] = {0};
     uint64_t size;
     const bool ok = host && sl_fetch_create(host, url, &fetch, error) &&
                     sl_fetch_head(fetch, url, head, sizeof head, &size, error);
     if (ok) {
-        *hash = text_hash(sl_source_label(url).text,
-                          text_hash(strchr(url, '?'), sl_hash(size, sl_fetch_stamp(fetch))));
+        const uint64_t version = sl_fetch_stamp(fetch);
+        *hash =
+            text_hash(sl_source_label(url).text,
+                      text_hash(version ? NULL : strchr(url, '?'),
+                                XXH3_64bits_withSeed(head, sizeof head, sl_hash(size, version))));
     }
     sl_fetch_destroy(fetch);
     sl_host_destroy(host);
@@ -157,6 +161,23 @@ static bool replace(cJSON *config, const char *key, uint64_t hash, sl_error *err
     return sl_config_give(config, key, cJSON_CreateString(sl_hex_of(hash).text), error);
 }
 
+/* A text that names a file is taken to be one that the plugin reads, such as its weights. */
+static bool hash_named_files(sl_sources *sources, const sl_plugin *plugin, const cJSON *choice,
+                             uint64_t *sum, sl_error *error) {
+    for (const sl_param *param = plugin->params; param && param->key; param++) {
+        const char *given = cJSON_GetStringValue(sl_json_get(choice, param->key));
+        const char *text = given ? given : param->default_value;
+        struct stat status;
+        uint64_t hash = 0;
+        if (param->type == SL_PARAM_TEXT && stat(text, &status) == 0 && S_ISREG(status.st_mode) &&
+            !hash_once(sources, text, NULL, &hash, error)) {
+            return false;
+        }
+        *sum += hash ? text_hash(param->key, hash) : 0;
+    }
+    return true;
+}
+
 bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identity,
                  sl_error *error) {
     static const char *const no_matter[] = {"expect", "repeats", "timeout"};
@@ -181,6 +202,8 @@ bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identi
         uint64_t hash;
         ok = !plugin ||
              (hash_once(sources, sl_plugin_path(sources->context, plugin), NULL, &hash, error) &&
+              hash_named_files(sources, plugin, sl_json_get(config, sl_kind_name(kind)), &hash,
+                               error) &&
               replace(config, key, hash, error));
     }
     for (size_t i = 0; i < sizeof no_matter / sizeof *no_matter; i++) {

@@ -10,7 +10,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { RESAMPLES = 999, RANK_95 = 950, TRIMMED_ONE_IN = 8 };
+enum { RESAMPLES = 999, RANK_95 = 950 };
+
+/* A resample that misses the one odd value of a few has next to no spread, and scaled by that would
+ * stretch the interval without bound. It counts as at least this much of the sample's. */
+#define LEAST_SPREAD 0.2
 
 /* `spread` is the standard error, but for a factor that every resample shares. */
 typedef struct moments {
@@ -41,7 +45,7 @@ static moments moments_of(const double *values, uint32_t count, uint32_t trim, u
 
 sl_interval sl_interval_of(const double *differences, uint32_t count, bool trims) {
     assert(count >= SL_LEAST_PAIRS && count <= SL_MAX_REPEATS);
-    const uint32_t trim = trims ? count / TRIMMED_ONE_IN : 0;
+    const uint32_t trim = trims ? count / SL_TRIMMED_ONE_IN : 0;
     const moments sample = moments_of(differences, count, trim, 0);
     if (!(sample.spread > 0)) {
         return (sl_interval){sample.mean, sample.mean, sample.mean};
@@ -51,7 +55,8 @@ sl_interval sl_interval_of(const double *differences, uint32_t count, bool trims
     for (uint32_t kept = 0, drawn = 1; kept < RESAMPLES; drawn++) {
         const moments resampled = moments_of(differences, count, trim, drawn);
         if (resampled.spread > 0) {
-            distances[kept++] = fabs(resampled.mean - sample.mean) / resampled.spread;
+            distances[kept++] = fabs(resampled.mean - sample.mean) /
+                                fmax(resampled.spread, LEAST_SPREAD * sample.spread);
         }
     }
     qsort(distances, RESAMPLES, sizeof *distances, sl_compare_doubles);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Fewer have too few different resamples. */
-enum { SL_LEAST_PAIRS = 5 };
+enum { SL_LEAST_PAIRS = 5, SL_TRIMMED_ONE_IN = 8 };
 
 typedef struct sl_interval {
     double mean, low, high;

@@ -4,6 +4,7 @@
 #include "app/experiment/build.h"
 #include "app/experiment/compare.h"
 #include "app/experiment/expect.h"
+#include "app/experiment/export.h"
 #include "app/experiment/store.h"
 #include "app/experiment/summary.h"
 #include "app/experiment/trace.h"
@@ -63,6 +64,24 @@ static void average(cJSON *figure, const char *parent, const cJSON *repeats) {
     }
 }
 
+/* A plugin's counter that some repeats have is 0 in the others. */
+static bool even_out(cJSON *means, const cJSON *repeats) {
+    static const char key[] = "plugin_counters";
+    bool ok = true;
+    for (uint32_t pass = 0; means && pass < 2; pass++) {
+        for (const cJSON *repeat = repeats->child; repeat; repeat = repeat->next) {
+            const cJSON *from = sl_json_get(pass == 0 ? repeat : means, key);
+            cJSON *to = sl_json_get(pass == 0 ? means : repeat, key);
+            for (const cJSON *counter = from && to ? from->child : NULL; ok && counter;
+                 counter = counter->next) {
+                ok = !counter->string || sl_json_get(to, counter->string) ||
+                     sl_put_number(to, counter->string, 0);
+            }
+        }
+    }
+    return ok;
+}
+
 static bool take_outcome(cJSON *run, const cJSON *repeat) {
     const char *state = sl_result_text(repeat, "state");
     const bool is_worse = strcmp(state, sl_budget_state_name(SL_BUDGET_UNSATISFIABLE)) == 0 ||
@@ -103,6 +122,7 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
         ok = ok && take_outcome(run, repeat);
         sl_kept_free(&kept);
     }
+    ok = ok && even_out(means, repeats);
     for (cJSON *figure = means && number > 1 ? means->child : NULL; figure; figure = figure->next) {
         average(figure, "", repeats);
     }
@@ -145,6 +165,16 @@ cJSON *sl_results_gather(const char *folder, const cJSON *plan, sl_error *error)
     return sl_whole(self.results, ok);
 }
 
+static bool has_changed(const char *folder, const sl_buffer *json) {
+    sl_path path;
+    (void)snprintf(path.text, sizeof path.text, "%s/results.json", folder);
+    sl_bytes old = {0};
+    const bool same = sl_file_map(path.text, &old, &(sl_error){0}) && old.size == json->size &&
+                      memcmp(old.data, json->data, old.size) == 0;
+    sl_file_unmap(&old);
+    return !same;
+}
+
 static bool save(gathering *self, sl_error *error) {
     sl_buffer json = {0};
     sl_buffer html = {0};
@@ -158,6 +188,7 @@ static bool save(gathering *self, sl_error *error) {
                     (fprintf(json.stream, "%s\n", text) > 0 || SL_NO_MEMORY(error)) &&
                     sl_report_html(self->results, self->details, html.stream, error) &&
                     sl_buffer_close(&json, error) && sl_buffer_close(&html, error) &&
+                    (!has_changed(self->folder, &json) || sl_exports_retire(self->folder, error)) &&
                     sl_output_write(self->folder, files, 4, error);
     sl_buffer_free(&html);
     sl_buffer_free(&json);

@@ -6,6 +6,10 @@
 #include "base/params.h"
 #include "base/vec3d.h"
 
+/* Seeds that a sweep lists must not meet again in its repeats, which would then share their luck.
+ * It is prime, so that the repeats differ in a short range too. */
+#define SEED_STEP 1000003.0
+
 static const sl_param *find_seed(const sl_param *table) {
     for (; table && table->key; table++) {
         if (strcmp(table->key, "seed") == 0 && table->type == SL_PARAM_INTEGER) {
@@ -30,10 +34,11 @@ static bool shift(cJSON *config, const char *group, const sl_param *table, uint3
                             error);
     cJSON_Delete(resolved);
     if (ok && isfinite(value.number)) {
-        const double past = value.number + repeat - seed->max - 1;
+        const double moved = value.number + SEED_STEP * repeat;
+        const double past = moved - seed->max - 1;
         ok = sl_config_give(
             config, key,
-            cJSON_CreateNumber(past < 0 ? value.number + repeat
+            cJSON_CreateNumber(past < 0 ? moved
                                         : seed->min + fmod(past, seed->max - seed->min + 1)),
             error);
     }

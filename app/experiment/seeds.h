@@ -4,8 +4,8 @@
 
 #include "app/setup.h"
 
-/* The config of one repeat: the run's, with `repeat` added to every seed, and with the raster that
- * "auto" chose. NULL on failure. */
+/* The config of one repeat: the run's, with every seed moved on `repeat` times, and with the raster
+ * that "auto" chose. NULL on failure. */
 cJSON *sl_repeat_config(const sl_setup *setup, uint32_t repeat, sl_error *error);
 
 /* Whether another repeat could count otherwise. `settings` are the resolved ones. */

@@ -91,6 +91,14 @@ static bool has_results(const char *folder) {
     return access(path.text, F_OK) == 0;
 }
 
+bool sl_store_has_passed(const char *folder, const char *id, sl_error *check) {
+    sl_kept kept;
+    const bool finished = sl_store_load(folder, id, &kept);
+    (void)SL_FAIL(check, "%s", sl_result_text(kept.record, "outcome.failed_check"));
+    sl_kept_free(&kept);
+    return finished && !*check->message;
+}
+
 bool sl_store_is_unfinished(const char *folder, const cJSON *plan) {
     cJSON *held = sl_store_plan(folder, &(sl_error){0});
     const bool same = held && sl_same_jobs(held, plan);
@@ -98,7 +106,7 @@ bool sl_store_is_unfinished(const char *folder, const cJSON *plan) {
     bool finished = has_results(folder);
     walk at = {plan};
     for (const char *id; same && finished && (id = next_id(&at));) {
-        finished = access(sl_store_path(folder, id, ".json").text, F_OK) == 0;
+        finished = sl_store_has_passed(folder, id, &(sl_error){0});
     }
     return same && !finished;
 }

@@ -45,4 +45,7 @@ typedef struct sl_kept {
 bool sl_store_load(const char *folder, const char *id, sl_kept *kept);
 void sl_kept_free(sl_kept *kept);
 
+/* Whether a job has finished and passed its checks. If it failed one, `check` says which. */
+bool sl_store_has_passed(const char *folder, const char *id, sl_error *check);
+
 #endif

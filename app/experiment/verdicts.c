@@ -46,8 +46,18 @@ SL_PRINTF(2, 3) static void append(char list[LIST_BYTES], const char *format, ..
     va_end(args);
 }
 
-static bool is_worth_saying(const sl_metric_row *row, const cJSON *entry) {
-    return row->is_headline && entry &&
+/* Where the cold starts rule out the warm figure, that of all frames takes its place. */
+static bool is_headline(const sl_metric_row *row, const cJSON *comparison) {
+    const cJSON *warm =
+        entry_of(&(sl_metric_row){.key = "quality.missing_detail_warm"}, comparison);
+    return row->is_headline ||
+           (strcmp(row->key, "quality.missing_detail") == 0 &&
+            (!warm || strcmp(sl_result_text(warm, "why"), SL_UNEQUAL_COLD_STARTS) == 0));
+}
+
+static bool is_worth_saying(const sl_metric_row *row, const cJSON *comparison) {
+    const cJSON *entry = entry_of(row, comparison);
+    return is_headline(row, comparison) && entry &&
            (sl_result_number(entry, "baseline") != 0 || sl_result_number(entry, "value") != 0);
 }
 
@@ -60,7 +70,7 @@ static void add_figure(char lists[][LIST_BYTES], const sl_metric_row *row,
     const sl_verdict verdict = sl_verdict_of(row, comparison);
     const bool is_same = *verdict.change == '=';
     /* The change in a time that has no verdict is mostly noise. */
-    if (!is_worth_saying(row, entry) ||
+    if (!is_worth_saying(row, comparison) ||
         (verdict.tone == SL_PLAIN && (is_same || sl_metric_is_timing(row)))) {
         return;
     }
@@ -106,7 +116,7 @@ static void say_obstacles(const cJSON *comparison, uint32_t count, sl_lines line
     for (uint32_t i = 0; comparison && i < count; i++, comparison = comparison->next) {
         for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
             const cJSON *entry = entry_of(row, comparison);
-            const char *why = is_worth_saying(row, entry) ? sl_result_text(entry, "why") : "";
+            const char *why = is_worth_saying(row, comparison) ? sl_result_text(entry, "why") : "";
             if (!strstr(said, why)) {
                 append(said, "%s", why);
                 sl_say(lines, SL_PLAIN, "Some figures have no verdict: %s.", why);

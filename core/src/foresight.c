@@ -1,17 +1,23 @@
 /* The demand of a whole path, found before it is flown. */
 #include "session.h"
 
+#include "context.h"
 #include "instance.h"
 
+enum { FRAMES_BETWEEN_PROGRESS = 4096 };
+
 /* `policy` is NULL, or hears of each frame. */
-static bool rehearse(const sl_scene *scene, sl_limits limits, const sl_camera *cameras,
-                     uint32_t count, const sl_instance *policy, uint64_t *peak_bytes,
-                     sl_error *error) {
+static bool rehearse(const sl_hooks *hooks, const sl_scene *scene, sl_limits limits,
+                     const sl_camera *cameras, uint32_t count, const sl_instance *policy,
+                     uint64_t *peak_bytes, sl_error *error) {
     sl_memory memory = {0};
     sl_demand demand;
     bool ok = sl_demand_init(&demand, scene, &memory) || SL_NO_MEMORY(error);
     *peak_bytes = scene->has_levels ? scene->base_bytes : 0;
     for (uint32_t i = 0; ok && i < count; i++) {
+        if (hooks->progress && (i + 1) % FRAMES_BETWEEN_PROGRESS == 0) {
+            hooks->progress(hooks->user, "finding the path's demand", (double)i / count);
+        }
         /* As in a session, where a still camera keeps its demand. */
         if (i == 0 || !sl_same_camera(&cameras[i - 1], &cameras[i])) {
             sl_view view;
@@ -37,7 +43,7 @@ bool sl_scene_peak_demand(const sl_scene *scene, const sl_settings *settings,
                           sl_error *error) {
     assert(scene->info.tile_count > 0);
     const sl_limits limits = {UINT64_MAX, settings->max_splats, settings->detail_px, UINT64_MAX};
-    return rehearse(scene, limits, cameras, count, NULL, bytes, error);
+    return rehearse(&settings->context->hooks, scene, limits, cameras, count, NULL, bytes, error);
 }
 
 bool sl_is_online(const sl_instance *eviction, sl_error *error) {
@@ -54,7 +60,8 @@ bool sl_session_foresee(sl_session *session, const sl_camera *cameras, uint32_t 
     const sl_instance *policy = session->instances[SL_EVICTION];
     uint64_t peak_bytes;
     session->has_foreseen =
-        sl_is_online(policy, error) || rehearse(session->scene, sl_session_limits(session), cameras,
-                                                count, policy, &peak_bytes, error);
+        sl_is_online(policy, error) ||
+        rehearse(&session->settings->context->hooks, session->scene, sl_session_limits(session),
+                 cameras, count, policy, &peak_bytes, error);
     return session->has_foreseen;
 }

@@ -12,6 +12,7 @@ static const sl_param params[] = {
     {"fault", SL_PARAM_CHOICE, "none", .choices = faults, .help = "What to do wrong."},
     {"seed", SL_PARAM_INTEGER, "1", 1, 3, .help = "Its range is short, to be passed."},
     {"bad_seed", SL_PARAM_INTEGER, "1", 1, 3, .help = "When to do it."},
+    {"weights", SL_PARAM_TEXT, "weights.txt", .help = "A file, if there is one."},
     {0}};
 
 static void append_pid(const char *path) {
@@ -22,9 +23,28 @@ static void append_pid(const char *path) {
     }
 }
 
+typedef struct mishap {
+    const sl_host *host;
+    const sl_value *values;
+} mishap;
+
+static void *create(const sl_host *host, const sl_value *values, sl_error *error) {
+    mishap *self = sl_allocate(host, sizeof *self, error);
+    if (self) {
+        *self = (mishap){host, values};
+    }
+    return self;
+}
+
+static void destroy(void *self) {
+    const sl_host *host = ((const mishap *)self)->host;
+    host->deallocate(host, self);
+}
+
 static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t *tiles,
                        uint32_t *urgent_count) {
-    const sl_value *values = self;
+    const sl_host *host = ((const mishap *)self)->host;
+    const sl_value *values = ((const mishap *)self)->values;
     const int64_t fault =
         values[SEED].integer == values[BAD_SEED].integer ? values[FAULT].integer : NONE;
     const bool waits = fault == WAIT && access("gate", F_OK) == 0;
@@ -37,6 +57,8 @@ static uint32_t choose(void *self, const sl_prefetch_request *request, uint32_t 
         append_pid("mishap.so");
     } else if (fault == TALLY) {
         append_pid("calls");
+    } else if (fault == INVALID) {
+        host->count(host, "invalid", 1);
     } else if (waits) {
         append_pid("waiting");
     }
@@ -56,4 +78,6 @@ const sl_plugin sl_plugin_descriptor = {
     .name = "mishap",
     .summary = "Ends its process, for tests.",
     .params = params,
+    .create = create,
+    .destroy = destroy,
 };

@@ -11,6 +11,12 @@ TEST(report_writes_each_export) {
         " {\"name\": \"[x|<b>\\\\input{y}_&%\\\"\", \"eviction\": \"fifo\"}]}");
     test_succeeds("splatloom run c.json --out o && splatloom report o --chrome-trace "
                   "--demand-trace --markdown --latex");
+    test_succeeds("cp -r o q && splatloom run c.json --out q && test -e q/table.tex");
+    assert_string_equal(
+        test_succeeds(
+            "splatloom run c.json --set budget=2x --out q --replace >&2 && cd q && ls t* d*")
+            .out,
+        "demand.oracleGeneral.bin.old\ntable.md.old\ntable.tex.old\ntrace.json.old\n");
     test_refuses("splatloom report o --run 2", 2, "a number from 0 to 1");
     const test_outcome outcome = test_shell("splatloom run c.json --set logs=false --out p && "
                                             "splatloom report p --demand-trace");

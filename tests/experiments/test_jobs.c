@@ -57,16 +57,25 @@ TEST(repeats_shift_every_seed_and_all_are_checked) {
     CHECK_NEAR(sl_result_number(repeat_of("o", 1, 2), "counters.invalid_prefetches"), 30, 0);
     CHECK_NEAR(sl_result_number(test_run("o", 1), "counters.invalid_prefetches"), 10, 0);
     CHECK_HAS(test_read("o/results.json", NULL), "a job failed");
+    CHECK_NEAR(sl_result_number(test_run("o", 1), "plugin_counters.prefetch.invalid"), 10, 0);
+    CHECK_NEAR(sl_result_number(repeat_of("o", 1, 0), "plugin_counters.prefetch.invalid"), 0, 0);
+    CHECK_HAS(fails(RUN "; " RUN).err, "results/c already has 5 of the 6 jobs");
 
     const double first = sl_result_number(repeat_of("o", 0, 0), "quality.missing_detail");
     const double third = sl_result_number(repeat_of("o", 0, 2), "quality.missing_detail");
-    test_succeeds(RUN "--set 'variants=[]' --set repeats=1 --set link.seed=9 --out p");
+    test_succeeds(RUN "--set 'variants=[]' --set repeats=1 --set link.seed=2000013 --out p");
     assert_true(third != first &&
                 third == sl_result_number(test_run("p", 0), "quality.missing_detail"));
 
     test_succeeds(RUN "--set 'variants=[]' --set camera.path=wander --out p --replace");
     const char *hash = test_text("%s", sl_result_text(repeat_of("p", 0, 0), "demand_hash"));
     assert_string_not_equal(sl_result_text(repeat_of("p", 0, 1), "demand_hash"), hash);
+
+    test_succeeds(RUN "--set 'variants=[]' --set camera.path=wander --set "
+                      "'sweep.camera.seed=[1,2,3]' --out p --replace");
+    assert_string_equal(
+        test_succeeds("grep demand_hash p/results.json | tr -d '\\t,' | sort -u | wc -l").out,
+        "9\n");
 
     /* A, B; B, A; B, A. */
     const int numbers[2][3] = {{0, 3, 5}, {1, 2, 4}};
@@ -111,7 +120,8 @@ TEST(results_of_other_settings_are_neither_mixed_in_nor_overwritten) {
                     test_json("{'keyframes': [{'t': 0, 'eye': [9, 0, 0], 'target': [0, 0, 0]}]}"));
     configure("'variants': [{}, {'prefetch': 'mishap.so'}]");
 #define FILES RUN "--scene s.ply --set camera.path=path.json "
-    test_succeeds("cp " MISHAP " mishap.so && " FILES "--out o && cp -r o p");
+    test_succeeds("echo 1 >weights.txt && cp " MISHAP " mishap.so && " FILES
+                  "--out o && cp -r o p");
     const char *hash = test_text("%s", sl_result_text(test_run("o", 1), "hashes.plugins.prefetch"));
     const double before_s = started_s("o", 0, 0);
     scene = test_splats_make(11);
@@ -119,8 +129,9 @@ TEST(results_of_other_settings_are_neither_mixed_in_nor_overwritten) {
     const char *const changes[][2] = {{"", "--set detail=2"},
                                       {"cp other.ply s.ply;", ""},
                                       {"echo >>path.json;", ""},
+                                      {"echo >>weights.txt;", ""},
                                       {"echo >>mishap.so;", ""}};
-    test_succeeds("mkdir copy && cp s.ply path.json mishap.so c.json copy");
+    test_succeeds("mkdir copy && cp s.ply path.json mishap.so weights.txt c.json copy");
     for (uint32_t i = 0; i < COUNT(changes); i++) {
         test_refuses(test_text("cp copy/* .; %s" FILES "%s --out o", changes[i][0], changes[i][1]),
                      2, "give another --out, or --replace");
@@ -198,6 +209,10 @@ TEST(an_expectation_that_any_repeat_misses_fails_the_run) {
     }
     CHECK_HAS(fails("splatloom report o").err, "must be at least");
     CHECK_HAS(fails(RUN "--out o --set expect.psnr.min=1").err, "quality.psnr is not measured");
+    test_refuses(RUN "--job 0 --out a && " RUN
+                     "--job 1 --set expect.evicted.max=0 --out b && splatloom report a b",
+                 2, "were run with another \"expect\"");
+    test_refuses(RUN "--set expect.plugin_counters.rare.max=1", 2, "name the plugin's kind too");
     test_refuses(RUN "--set expect.cull.p59.max=1", 2, "did you mean \"cull.p");
     test_refuses(RUN "--set expect.evicted=0", 2,
                  "expect.evicted: found 0, but limits are written");
@@ -206,7 +221,20 @@ TEST(an_expectation_that_any_repeat_misses_fails_the_run) {
                   "/configs/acceptance.json' --list-jobs --set raster=none");
 }
 
+TEST(a_sweep_may_not_undo_what_tells_variants_apart) {
+    configure("'variants': [{}, {'link': {'latency': 5}}], 'sweep': {'link.latency': [1, 2]}");
+    test_refuses(RUN "--out o", 2, "variants[1].link.latency: the sweep sets it too");
+    test_succeeds(RUN "--set 'sweep={\"link\": [{\"jitter\": 1}]}' --list-jobs");
+}
+
+TEST(the_verdict_tells_of_a_variant_that_never_warms_up) {
+    configure("'variants': [{'name': 'a'}, {'name': 'starved', 'link.bandwidth': '9kB/s'}]");
+    CHECK_HAS(test_succeeds(RUN).out, "starved is worse than a in: Missing detail ");
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_sweep_may_not_undo_what_tells_variants_apart),
+    cmocka_unit_test(the_verdict_tells_of_a_variant_that_never_warms_up),
     cmocka_unit_test(a_plugin_that_ends_its_process_fails_one_job_and_is_named),
     cmocka_unit_test(repeats_shift_every_seed_and_all_are_checked),
     cmocka_unit_test(a_job_warms_up_unless_it_is_a_replay),

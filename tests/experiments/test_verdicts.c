@@ -51,6 +51,10 @@ TEST(counts_that_mostly_tie_still_get_a_bounded_interval) {
     const sl_interval clear = sl_interval_of((double[]){12, 12, 12, 12, 13}, 5, false);
     assert_true(clear.low > 11 && clear.high < 13.5);
     assert_true(sl_interval_of((double[]){0, 0, 0, 0, 1}, 5, false).low < 0);
+    /* Student's interval reaches 0.11 to each side. */
+    const sl_interval odd =
+        sl_interval_of((double[]){-0.22, -0.01, -0.011, -0.02, -0.04}, 5, false);
+    assert_true(odd.high > 0 && odd.high - odd.mean < 0.3);
 }
 
 TEST(one_disturbed_job_does_not_hide_a_slower_time) {
@@ -137,7 +141,9 @@ TEST(times_that_cannot_be_compared_get_no_verdict) {
     for (int repeat = 0; repeat < 5; repeat++) {
         sl_put_number(repeat_of(1, repeat), "started_s", 100 + repeat);
     }
-    check(SORT, "all the repeats of one ran before");
+    check(SORT, "not made in turns");
+    sl_put_number(repeat_of(0, 4), "started_s", 105);
+    check(SORT, "not made in turns");
     sl_put_text(repeat_of(1, 3), "machine", "other");
     check(SORT, "different machines");
     check("quality.missing_detail_warm", "worse");

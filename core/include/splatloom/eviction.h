@@ -49,9 +49,9 @@ typedef struct sl_eviction {
     /* Optional. Called at the start of every frame, before its events. */
     void (*watch)(void *self, const sl_view *view);
 
-    /* Optional. Every event since the last call, in order; always called before a decision. A
-     * policy that joins a running session first gets an event for each tile that is wanted or
-     * resident. */
+    /* Optional. Every event (tile.h) since the last call, in order; always called before a
+     * decision. A policy that joins a running session first gets an event for each tile that is
+     * wanted or resident. */
     void (*observe)(void *self, const sl_event *events, uint32_t count);
 
     /* Writes a score for each candidate. The highest goes first, and of equals the lowest id. */
