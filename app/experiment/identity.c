@@ -5,6 +5,7 @@
 #include "app/experiment/seeds.h"
 #include "base/hash.h"
 #include "formats/fetch.h"
+#include "formats/loom/loom.h"
 #include "formats/loom/stamp.h"
 #include "formats/reader.h"
 
@@ -63,22 +64,21 @@ static bool hash_file(const char *path, uint64_t *hash, sl_error *error) {
     return true;
 }
 
-/* By its name, size, start and version, as the server tells them. A user and password stay out. So
- * does the query, which is often a token that expires, unless there is no version to go by. */
+/* A .loom by its header, whose checksums cover all of it, so that a token may be renewed. Any other
+ * by its name, query, size and version, as the server tells them. A user and password stay out. */
 static bool hash_url(const sl_setup *setup, uint64_t *hash, sl_error *error) {
     const char *url = setup->scene;
     const sl_host *host = sl_host_create(setup->settings, "scene", error);
     sl_fetch *fetch = NULL;
-    uint8_t head[SL_PEEK_BYTES] = {0};
+    uint8_t head[sizeof(sl_loom_header)] = {0};
     uint64_t size;
     const bool ok = host && sl_fetch_create(host, url, &fetch, error) &&
                     sl_fetch_head(fetch, url, head, sizeof head, &size, error);
     if (ok) {
-        const uint64_t version = sl_fetch_stamp(fetch);
-        *hash =
-            text_hash(sl_source_label(url).text,
-                      text_hash(version ? NULL : strchr(url, '?'),
-                                XXH3_64bits_withSeed(head, sizeof head, sl_hash(size, version))));
+        *hash = memcmp(head, SL_LOOM_MAGIC, strlen(SL_LOOM_MAGIC)) == 0
+                    ? XXH3_64bits(head, sizeof head)
+                    : text_hash(sl_source_label(url).text,
+                                text_hash(strchr(url, '?'), sl_hash(size, sl_fetch_stamp(fetch))));
     }
     sl_fetch_destroy(fetch);
     sl_host_destroy(host);
