@@ -103,6 +103,28 @@ TEST(random_lists_are_in_exact_order) {
     }
 }
 
+/* It has each splat many times over. */
+TEST(a_list_with_more_than_65536_bins_is_in_order) {
+    enum { SPLATS = 20000, TIMES = 120 };
+    test_random random = {1};
+    const test_splats scene = test_splats_random(&random, SPLATS, 0, (double[]){0, 0, 0}, 20);
+    const test_pool made = test_pool_make(&scene, &random);
+    const sl_camera camera = test_camera((double[]){0, 0, -40}, (double[]){0, 0, 0});
+    sl_view view;
+    CHECK_OK(sl_view_make(&camera, scene.origin, &view, &test_error));
+    uint32_t *slots = test_alloc((size_t)SPLATS * TIMES, sizeof *slots);
+    for (uint32_t i = 0; i < SPLATS * TIMES; i++) {
+        slots[i] = made.slots[i / TIMES];
+    }
+    const uint32_t *once =
+        sort("'sorting': 'qsort'", &(sl_sort_request){&view, &made.pool, made.slots, SPLATS});
+    const uint32_t *sorted =
+        sort("'threads': 2", &(sl_sort_request){&view, &made.pool, slots, SPLATS * TIMES});
+    for (uint32_t i = 0; i < SPLATS * TIMES; i++) {
+        CHECK(sorted[i] == once[i / TIMES], "out of order at %u", i);
+    }
+}
+
 TEST(a_millimetre_is_told_apart_beside_an_outlier_and_far_from_the_origin) {
     const float offsets[] = {0, 5000};
     for (uint32_t i = 0; i < COUNT(offsets); i++) {
@@ -240,5 +262,6 @@ TEST(incremental_is_exact_however_the_list_changes) {
 RUN_TESTS(cmocka_unit_test(counting_is_right_to_a_step_of_its_16_bits),
           cmocka_unit_test(incremental_is_exact_however_the_list_changes),
           cmocka_unit_test(random_lists_are_in_exact_order),
+          cmocka_unit_test(a_list_with_more_than_65536_bins_is_in_order),
           cmocka_unit_test(a_millimetre_is_told_apart_beside_an_outlier_and_far_from_the_origin),
           cmocka_unit_test(depth_and_radial_orders_differ_where_they_should))

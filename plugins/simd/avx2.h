@@ -38,10 +38,6 @@ SL_INLINE vi vi_zip_high(vi a, vi b) {
 SL_INLINE vi vi_load_u16(const uint16_t *from) {
     return (vi)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
 }
-SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
-    _mm_storeu_si128((void *)to, _mm_packus_epi32(_mm256_castsi256_si128((__m256i)v),
-                                                  _mm256_extracti128_si256((__m256i)v, 1)));
-}
 SL_INLINE vf vf_sqrt(vf v) { return _mm256_sqrt_ps(v); }
 SL_INLINE vf vf_floor(vf x) { return _mm256_floor_ps(x); }
 SL_INLINE vi vi_floor(vf x) { return (vi)_mm256_cvttps_epi32(vf_floor(x)); }

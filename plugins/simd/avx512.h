@@ -48,9 +48,6 @@ SL_INLINE vi vi_zip_high(vi a, vi b) {
 SL_INLINE vi vi_load_u16(const uint16_t *from) {
     return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));
 }
-SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
-    _mm256_storeu_si256((void *)to, _mm512_cvtepi32_epi16((__m512i)v));
-}
 SL_INLINE vf vf_sqrt(vf v) { return _mm512_sqrt_ps(v); }
 SL_INLINE vf vf_fraction(vf x) {
     return _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);

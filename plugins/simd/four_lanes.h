@@ -16,7 +16,3 @@ SL_INLINE vi vi_load_u16(const uint16_t *from) {
     memcpy(&v, from, sizeof v);
     return __builtin_convertvector(v, vi);
 }
-SL_INLINE void vi_store_u16(uint16_t *to, vi v) {
-    const vu16 narrow = __builtin_convertvector(v, vu16);
-    memcpy(to, &narrow, sizeof narrow);
-}

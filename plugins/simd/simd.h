@@ -11,7 +11,7 @@
  *   vi_evens(a, b)              the even lanes of a, then those of b
  *   vi_zip_low, vi_zip_high     the lanes of a half of a and of b, taking turns
  *   vi_odds(a, b)               the odd lanes of a, then those of b
- *   vi_load_u16(p), vi_store_u16(p, v)
+ *   vi_load_u16(p)
  *   vf_sqrt(v)
  *   vf_fraction(x)              x - floor(x)
  *   vf_scale(v, x)              v * 2^floor(x); junk if that is not a normal float

@@ -36,7 +36,7 @@ static bool sort(void *instance, const sl_sort_request *request, uint32_t *sorte
             i += SKIP;
         }
     }
-    return sl_sorter_bin(self, request, sl_binning_over(range[0], range[1], SL_MAX_BINS), sorted,
+    return sl_sorter_bin(self, request, sl_binning_over(range[0], range[1], 1 << 16), sorted,
                          error);
 }
 

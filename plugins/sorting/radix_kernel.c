@@ -77,10 +77,10 @@ static void count_keys(const sl_sort_request *request, sl_metric metric, sl_binn
         const uint32_t count = total - start < BLOCK ? total - start : BLOCK;
         write_keys(&(sl_sort_request){request->view, request->pool, request->slots + start, count},
                    metric, block);
-        uint16_t bins[BLOCK];
+        uint32_t bins[BLOCK];
         for (uint32_t i = 0; i < count; i += SL_LANES) {
             vi_store(keys + start + i, vi_load(block + i));
-            vi_store_u16(bins + i, bins_of(vf_load(block + i), binning));
+            vi_store(bins + i, bins_of(vf_load(block + i), binning));
         }
         /* Counting needs no memory, so it is the time to fetch the next block's. */
         for (uint32_t i = 0; i < count; i += LINE) {
@@ -98,11 +98,11 @@ static void count_keys(const sl_sort_request *request, sl_metric metric, sl_binn
     }
 }
 
-SL_INLINE void make_pairs(const float *keys, vi slots, sl_binning binning, uint16_t *bins,
+SL_INLINE void make_pairs(const float *keys, vi slots, sl_binning binning, uint32_t *bins,
                           sl_pair *pairs) {
     const vf key = vf_load(keys);
     const vi ordered = (vi)key ^ ((vi)key >> 31 & INT32_MAX);
-    vi_store_u16(bins, bins_of(key, binning));
+    vi_store(bins, bins_of(key, binning));
     vi_store(pairs, vi_zip_low(ordered, slots));
     vi_store(pairs + SL_LANES / 2, vi_zip_high(ordered, slots));
 }
@@ -111,7 +111,7 @@ static void scatter(const float *keys, const uint32_t *slots, uint32_t total, sl
                     uint32_t *next, sl_pair *pairs) {
     for (uint32_t start = 0; start < total; start += BLOCK) {
         const uint32_t count = total - start < BLOCK ? total - start : BLOCK;
-        uint16_t bins[BLOCK];
+        uint32_t bins[BLOCK];
         sl_pair block[BLOCK];
         uint32_t made = 0;
         for (; made + SL_LANES <= count; made += SL_LANES) {

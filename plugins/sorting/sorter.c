@@ -6,7 +6,8 @@ enum {
     SAMPLES = 256,
     KEYS_PER_BIN = 32,
     KEYS_PER_CHUNK = 16384, /* the fewest that repay a thread */
-    MAX_CHUNKS = 16
+    MAX_CHUNKS = 16,
+    MAX_COUNTS = 1 << 20 /* of bins times chunks, which one thread turns into places */
 };
 
 enum { METRIC, ISA };
@@ -18,6 +19,10 @@ static uint32_t share(uint32_t total, uint32_t index, uint32_t count) {
 
 static uint32_t held(uint32_t value, uint32_t most) {
     return value < 1 ? 1 : value < most ? value : most;
+}
+
+static uint32_t most_chunks(const sl_sorter *self) {
+    return held(self->host->thread_count, MAX_CHUNKS);
 }
 
 /* Spreads the bins between the third smallest and third largest of a sample. Outliers land in the
@@ -41,7 +46,7 @@ static sl_binning choose_binning(const sl_sorter *self, const sl_sort_request *r
     const float low = ends[0][2];
     const float high = -ends[1][2];
     return sl_binning_over(low - (high - low) / 8, high + (high - low) / 8,
-                           held(request->count / KEYS_PER_BIN, SL_MAX_BINS));
+                           held(request->count / KEYS_PER_BIN, MAX_COUNTS / most_chunks(self)));
 }
 
 static uint32_t chunk_start(const sl_sorter *self, uint32_t chunk) {
@@ -120,7 +125,7 @@ static bool run(sl_sorter *self, const sl_sort_request *request, sl_binning binn
     self->request = request;
     self->sorted = sorted;
     self->binning = binning;
-    self->chunk_count = held(request->count / KEYS_PER_CHUNK, held(host->thread_count, MAX_CHUNKS));
+    self->chunk_count = held(request->count / KEYS_PER_CHUNK, most_chunks(self));
     self->part_count = self->chunk_count > 1 ? SL_MAX_PARTS : 1;
     const size_t pair_count = (size_t)request->count + (size_t)self->part_count * SL_PAIR_PADDING;
     if (pair_count > UINT32_MAX) {

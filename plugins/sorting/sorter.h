@@ -6,7 +6,7 @@
 #include "metric.h"
 #include "radix_kernel.h"
 
-enum { SL_MAX_BINS = 65536, SL_MAX_PARTS = 64 };
+enum { SL_MAX_PARTS = 64 };
 
 typedef struct sl_sorter {
     const sl_host *host;
