@@ -106,7 +106,7 @@ static void renew(forecast *ahead, const sl_host *host, const sl_prefetch_reques
 static void note_forecasts(prefetcher *self, sl_naming *naming) {
     const sl_prefetch_request *request = naming->request;
     const bool had_forecasts = self->has_forecasts;
-    motion moving;
+    motion moving = {0};
     self->has_forecasts =
         request->view_count >= 2 && find_motion(&request->views[0], &request->views[1], &moving);
     const uint32_t steps = (uint32_t)self->values[STEPS].integer;
