@@ -41,6 +41,7 @@ typedef struct prefetcher {
     uint64_t call;
     uint64_t peak_wanted_bytes;
     forecast forecasts[MOST_STEPS];
+    bool has_groups;
     bool has_forecasts; /* from the motion that is still going on */
 } prefetcher;
 
@@ -138,11 +139,18 @@ static uint32_t choose(void *instance, const sl_prefetch_request *request, uint3
     for (uint32_t i = 0; i < request->resident_count; i++) {
         naming.marks[request->resident[i]].resident = naming.call;
     }
-    sl_name_surround(&naming, surround_bytes(self, request));
+    for (uint32_t id = 0; self->call == 1 && id < request->tile_count; id++) {
+        self->has_groups |= request->tiles[id].source_group != 0;
+    }
+    naming.has_groups = self->has_groups;
+    const bool surrounds = self->values[SURROUND].number > 0 && !self->has_groups;
+    if (surrounds) {
+        sl_name_surround(&naming, surround_bytes(self, request));
+    }
     sl_note_demand(&naming, request->views, request->wanted, request->wanted_count, 1);
     note_forecasts(self, &naming);
     *urgent_count = sl_name_needed(&naming);
-    if (self->values[SURROUND].number > 0) {
+    if (surrounds) {
         sl_name_edge(&naming);
     }
     return naming.count;

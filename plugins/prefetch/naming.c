@@ -135,9 +135,15 @@ static void close_gaps(sl_naming *self, uint32_t id) {
     }
 }
 
-/* A tile shows only once its siblings, and those of each ancestor, have no gaps. */
+static bool has_splats_above(const sl_prefetch_request *request, uint32_t id) {
+    return id > 0 && (request->tiles[request->parents[id]].splat_count > 0 ||
+                      has_splats_above(request, request->parents[id]));
+}
+
+/* A tile that replaces others shows only once its siblings, and those of each ancestor, have no
+ * gaps. */
 static void open_way(sl_naming *self, uint32_t id) {
-    if (id == 0 || self->marks[id].opened == self->call) {
+    if (self->marks[id].opened == self->call || !has_splats_above(self->request, id)) {
         return;
     }
     self->marks[id].opened = self->call;
@@ -155,20 +161,41 @@ static float spread_of(const sl_naming *self, uint32_t id) {
     return sl_view_spread(self->request->views, &self->request->tiles[id].bounds);
 }
 
+static float gain_of(const sl_naming *self, uint32_t id) {
+    return spread_of(self, self->request->parents[id]) * sqrtf(sqrtf(spread_of(self, id))) *
+           self->marks[id].weight;
+}
+
+/* Tiles that arrive in one transfer go together, for what they gain between them. */
+static void rank_missing(sl_naming *self) {
+    uint64_t *keys = self->keys;
+    if (self->has_groups) {
+        for (uint32_t i = 0; i < self->key_count; i++) {
+            keys[i] |= (uint64_t)self->request->tiles[keys[i]].source_group << 32;
+        }
+        qsort(keys, self->key_count, sizeof *keys, sl_compare_u64);
+    }
+    for (uint32_t first = 0, end = 0; first < self->key_count;) {
+        float gain = 0;
+        do {
+            gain += gain_of(self, (uint32_t)keys[end++]);
+        } while (end < self->key_count && keys[end] >> 32 == keys[first] >> 32 && keys[end] >> 32);
+        for (; first < end; first++) {
+            keys[first] = sl_key_of(1 / gain, (uint32_t)keys[first]);
+        }
+    }
+    qsort(keys, self->key_count, sizeof *keys, sl_compare_u64);
+}
+
 uint32_t sl_name_needed(sl_naming *naming) {
     sl_naming *self = naming;
     count_gaps(self, 0);
-    for (uint32_t i = 0; i < self->key_count; i++) {
-        const uint32_t id = (uint32_t)self->keys[i];
-        const float size =
-            spread_of(self, self->request->parents[id]) * sqrtf(sqrtf(spread_of(self, id)));
-        self->keys[i] = sl_key_of(1 / (size * self->marks[id].weight), id);
-    }
-    qsort(self->keys, self->key_count, sizeof *self->keys, sl_compare_u64);
+    rank_missing(self);
     uint32_t urgent_count = self->count;
     for (uint32_t i = 0; i < self->key_count; i++) {
-        const bool is_urgent = i < URGENT_TILES;
-        if (is_urgent) {
+        /* The rest of a group must not be left until its transfer has been forgotten. */
+        const bool is_urgent = i < URGENT_TILES || self->has_groups;
+        if (is_urgent && !self->has_groups) {
             open_way(self, (uint32_t)self->keys[i]);
         }
         name(self, (uint32_t)self->keys[i]);

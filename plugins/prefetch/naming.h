@@ -21,6 +21,7 @@ typedef struct sl_naming {
     uint64_t *keys; /* working space, with room for every tile */
     uint32_t key_count;
     uint32_t *tiles, count; /* the answer */
+    bool has_groups;        /* then one tile more can cost a whole transfer, or nothing */
 } sl_naming;
 
 /* These are called in this order. */
