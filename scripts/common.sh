@@ -38,6 +38,12 @@ install_missing() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# install_modules FOLDER PACKAGE@VERSION... installs from npm in $root/FOLDER.
+install_modules() {
+    command -v npm >/dev/null || install_missing nodejs npm
+    npm install --prefix "$root/$1" --silent --no-audit --no-fund --ignore-scripts "${@:2}" >&2
+}
+
 # Puts an nginx on the PATH. Installing the package would start a web server for the whole machine,
 # so it is only unpacked, in the build folder.
 provide_nginx() {

@@ -1,4 +1,5 @@
 // The cameras that both sides draw: short bursts of motion, at places spread over a path.
+import { readFileSync } from "node:fs";
 
 /** @typedef {{eye: number[], target: number[], up: number[]}} Camera */
 /** @typedef {{t: number, eye: number[], target: number[]}} Keyframe */
@@ -16,7 +17,7 @@ const zip = (a, b, f) => a.map((x, i) => f(x, b[i]));
  * @param {number[]} up used if the file has none
  * @returns {Path}
  */
-export function keyframePath(file, up) {
+function keyframePath(file, up) {
     const { keyframes, up: own } = file;
     const start = keyframes[0].t;
     return {
@@ -42,7 +43,7 @@ export function keyframePath(file, up) {
  * @param {Camera} first
  * @returns {Path}
  */
-export function orbit({ eye, target, up }) {
+function orbit({ eye, target, up }) {
     const axis = up.map((x) => x / Math.hypot(...up));
     const arm = zip(eye, target, (x, y) => x - y);
     const height = zip(arm, axis, (x, y) => x * y).reduce((x, y) => x + y);
@@ -60,6 +61,21 @@ export function orbit({ eye, target, up }) {
             return { eye: zip(target, turned, (x, y) => x + y), target, up };
         },
     };
+}
+
+/**
+ * @param {import("../options.mjs").Scene} scene
+ * @param {import("../tools.mjs").Info} info
+ */
+export function cameraPath(scene, { min, max, up: guess }) {
+    const up = scene.up ?? guess;
+    if (scene.path) {
+        return keyframePath(JSON.parse(readFileSync(scene.path, "utf8")), up);
+    }
+    const target = scene.target ?? zip(min, max, (x, y) => (x + y) / 2);
+    const size = Math.hypot(...zip(min, max, (x, y) => y - x));
+    const eye = scene.eye ?? target.map((x, i) => x + size * (0.6 * guess[(i + 1) % 3] + 0.25 * guess[i]));
+    return orbit({ eye, target, up });
 }
 
 /**

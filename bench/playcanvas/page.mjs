@@ -2,7 +2,6 @@
 // that the frame can be timed.
 // @ts-expect-error: only the benchmark's own server has it.
 import * as pc from "/packages/playcanvas/build/playcanvas.mjs";
-import { FPS, LENS } from "./cameras.mjs";
 
 /** @typedef {import("./cameras.mjs").Camera} Camera */
 
@@ -21,7 +20,7 @@ const state = { ready: false, wantsFrame: false };
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function update() {
-    app.update(1 / FPS);
+    app.update(1 / 60);
     app.fire("framerender");
 }
 
@@ -39,15 +38,16 @@ function frame(camera) {
 
 /**
  * @param {string} url
+ * @param {typeof import("./cameras.mjs").LENS} lens
  * @param {number} splatBudget 0 draws every splat
  * @returns {Promise<string>} the engine's version and the driver's name
  */
-export async function open(url, splatBudget) {
-    app.setCanvasFillMode(pc.FILLMODE_NONE, LENS.width, LENS.height);
-    app.setCanvasResolution(pc.RESOLUTION_FIXED, LENS.width, LENS.height);
+export async function open(url, lens, splatBudget) {
+    app.setCanvasFillMode(pc.FILLMODE_NONE, lens.width, lens.height);
+    app.setCanvasResolution(pc.RESOLUTION_FIXED, lens.width, lens.height);
     eye.addComponent("camera", {
-        fov: LENS.fov,
-        nearClip: LENS.near,
+        fov: lens.fov,
+        nearClip: lens.near,
         farClip: 1e5,
         clearColor: pc.Color.BLACK,
     });

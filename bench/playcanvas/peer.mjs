@@ -1,24 +1,15 @@
 // Drives page.mjs in Chromium, with the system's GL driver.
 import { once } from "node:events";
-import { createReadStream, existsSync, statSync, writeFileSync } from "node:fs";
+import { createReadStream, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, dirname, join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
+import { PACKAGES, requirePackage } from "../tools.mjs";
 import { LENS } from "./cameras.mjs";
-import { PACKAGES, requirePackage } from "./packages.mjs";
 
-/** @typedef {import("./compare.mjs").Job} Job */
-/** @typedef {import("./compare.mjs").Burst} Burst */
+/** @typedef {import("./compare.mjs").Side} Side */
 
 const GL_FLAGS = ["--enable-gpu", "--ignore-gpu-blocklist", "--use-gl=angle", "--use-angle=gl"];
-
-/**
- * The file that stands for a scene, which may be named by its folder.
- * @param {string} scene
- */
-function sceneFile(scene) {
-    return [join(scene, "lod-meta.json"), join(scene, "meta.json")].find(existsSync) ?? scene;
-}
 
 /**
  * Serves an empty page, and each folder under its name, to this machine only.
@@ -43,11 +34,13 @@ async function serve(folders) {
 }
 
 /**
- * @param {Job} job
- * @returns {Promise<{name: string, bursts: Burst[]}>}
+ * Opens the scene for as long as `use` runs.
+ * @template Result
+ * @param {string} file
+ * @param {number} splatBudget 0 for every splat
+ * @param {(side: Side) => Promise<Result>} use
  */
-export async function runPeer(job) {
-    const file = sceneFile(job.scene);
+export async function withPeer(file, splatBudget, use) {
     const browser = await requirePackage("playwright-core").chromium.launch({
         executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
         // A software driver's frame can take longer than the watchdog allows.
@@ -58,32 +51,20 @@ export async function runPeer(job) {
     const bench = fileURLToPath(new URL(".", import.meta.url));
     const server = await serve({ bench, packages: PACKAGES, scene: dirname(file) });
     try {
-        const page = await browser.newPage({
-            viewport: { width: LENS.width, height: LENS.height },
-        });
+        const page = await browser.newPage({ viewport: { width: LENS.width, height: LENS.height } });
         page.on("pageerror", (/** @type {Error} */ error) => console.error(`PlayCanvas: ${error}`));
         const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
         await page.goto(`http://127.0.0.1:${port}/`);
         /** @type {(name: string, ...values: unknown[]) => Promise<any>} */
         const call = (name, ...values) =>
-            page.evaluate(
-                `import("/bench/page.mjs").then((m) => m.${name}(...${JSON.stringify(values)}))`,
-            );
+            page.evaluate(`import("/bench/page.mjs").then((m) => m.${name}(...${JSON.stringify(values)}))`);
 
-        const name = await call(
-            "open",
-            `/scene/${encodeURIComponent(basename(file))}`,
-            job.splatBudget,
-        );
-        const bursts = [];
-        for (const [place, [first, ...rest]] of job.bursts.entries()) {
-            console.error(`PlayCanvas: place ${place + 1} of ${job.bursts.length}`);
+        const driver = await call("open", `/scene/${encodeURIComponent(basename(file))}`, LENS, splatBudget);
+        return await use(async ([first, ...timed], picture) => {
             const { png, splats } = await call("settle", first);
-            const picture = join(job.out, `playcanvas-${place + 1}.png`);
             writeFileSync(picture, png, "base64");
-            bursts.push({ ms: await call("time", rest), splats, picture });
-        }
-        return { name, bursts };
+            return { ms: await call("time", timed), splats, picture, driver };
+        });
     } finally {
         await browser.close();
         server.close();

@@ -1,6 +1,6 @@
 // Comparing screenshots.
 import { readFileSync } from "node:fs";
-import { requirePackage } from "./packages.mjs";
+import { requirePackage } from "../tools.mjs";
 
 /** @param {string} file */
 function readRgb(file) {

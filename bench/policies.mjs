@@ -1,65 +1,27 @@
-// Adds up configs/eviction-suite.json and configs/streaming-suite.json over several scenes.
-// scripts/bench-policies runs it.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Adds up the two policy suites over several scenes. The figures are exact, not timed.
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+import { ROOT, experiment } from "./tools.mjs";
 
 /**
- * @typedef {{scene: string, paths: string[]}} Scene
+ * @typedef {import("./options.mjs").Options} Options
  * @typedef {{variant: string, sweep: object, counters: Record<string, number>, quality: Record<string, number | null>}} Run
  * @typedef {{name: string, runs: Record<string, Run>}} Case One scene, path and budget.
  */
 
-const { values, tokens } = parseArgs({
-    options: { set: { type: "string", multiple: true }, path: { type: "string", multiple: true } },
-    allowPositionals: true,
-    tokens: true,
-});
-const sets = (values.set ?? []).flatMap((setting) => ["--set", setting]);
-
-/** @type {Scene[]} */
-const scenes = [];
-for (const token of tokens) {
-    if (token.kind === "positional") {
-        scenes.push({ scene: token.value, paths: [] });
-    } else if (token.kind === "option" && token.name === "path") {
-        if (scenes.length === 0) {
-            console.error("bench-policies: a --path must follow its scene");
-            process.exit(2);
-        }
-        scenes[scenes.length - 1].paths.push(token.value ?? "");
-    }
-}
-if (scenes.length === 0) {
-    scenes.push({ scene: "synthetic:museum", paths: [] });
-}
-
-/** @type {(config: string, scene: string, more: string[]) => Run[]} */
-function run(config, scene, more) {
-    const out = mkdtempSync(join(tmpdir(), "splatloom-"));
-    try {
-        const args = ["run", join(ROOT, "configs", config), "--scene", scene, "--out", out, "--set", "logs=false"];
-        execFileSync(join(ROOT, "build/bin/splatloom"), [...args, ...sets, ...more], { stdio: ["ignore", "ignore", "inherit"] });
-        return JSON.parse(readFileSync(join(out, "results.json"), "utf8")).runs;
-    } finally {
-        rmSync(out, { recursive: true });
-    }
-}
-
-/** @type {(config: string) => Case[]} */
-function runSuite(config) {
+/** @type {(suite: string, options: Options) => Case[]} */
+function runSuite(suite, { scenes, settings }) {
     /** @type {Map<string, Case>} */
     const cases = new Map();
-    for (const { scene, paths } of scenes) {
-        const own = paths.length > 0 ? run(config, scene, ["--set", `sweep.camera.path=${JSON.stringify(paths)}`]) : [];
-        for (const entry of [...run(config, scene, []), ...own]) {
-            const key = JSON.stringify([scene, entry.sweep]);
-            const name = [scene, ...Object.values(entry.sweep)].map((part) => basename(String(part))).join(" ");
+    for (const { source, path } of scenes) {
+        const sweeps = [[], ...(path ? [[`sweep.camera.path=${JSON.stringify([path])}`]] : [])];
+        /** @type {Run[]} */
+        const runs = sweeps.flatMap(
+            (sweep) =>
+                experiment(join(ROOT, "configs", suite), source, ["logs=false", ...settings, ...sweep]).results.runs,
+        );
+        for (const entry of runs) {
+            const key = JSON.stringify([source, entry.sweep]);
+            const name = [source, ...Object.values(entry.sweep)].map((part) => basename(String(part))).join(" ");
             const found = cases.get(key) ?? { name, runs: {} };
             found.runs[entry.variant] = entry;
             cases.set(key, found);
@@ -103,5 +65,8 @@ function printStreaming(all) {
     }])));
 }
 
-printEviction(runSuite("eviction-suite.json"));
-printStreaming(runSuite("streaming-suite.json"));
+/** @param {Options} options */
+export function policies(options) {
+    printEviction(runSuite("eviction-suite.json", options));
+    printStreaming(runSuite("streaming-suite.json", options));
+}
