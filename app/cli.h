@@ -63,8 +63,8 @@ bool sl_print_json(cJSON *json, sl_error *error);
 bool sl_option_index(const char *name, const char *text, uint32_t count, uint32_t *index,
                      sl_error *error);
 
-/* Takes the user, password and query out of each URL in a line. */
-void sl_hide_credentials(char *line);
+/* Takes the user, password and query out of each URL in a line, and makes it plain. */
+void sl_make_showable(char *line);
 
 /* A line on stderr. */
 SL_PRINTF(1, 2) void sl_note(const char *format, ...);

@@ -1,15 +1,13 @@
 /* The process of one job. `run` starts it; it is not for users. */
-#include "app/experiment/build.h"
 #include "app/experiment/culprit.h"
+#include "app/experiment/machine.h"
 #include "app/experiment/order.h"
 #include "app/experiment/runner.h"
-#include "app/metrics.h"
-#include "gpu/renderer.h"
+#include "app/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -20,27 +18,18 @@ static void beat(void *user, const char *work, double fraction) {
     order->beats++;
 }
 
-static bool sign(cJSON *record, const sl_app *app, const sl_order *order, const cJSON *given,
-                 struct timespec start) {
+static bool sign(cJSON *record, const sl_app *app, const sl_order *order, struct timespec start) {
     const sl_identity *identity = &order->identity;
-    const char *renderer = app->gl.renderer;
-    struct rusage usage = {0};
-    (void)getrusage(RUSAGE_SELF, &usage);
     cJSON *hashes = sl_json_get(sl_json_get(record, "run"), "hashes");
     cJSON *outcome = sl_json_get(record, "outcome");
-    cJSON *machine = sl_put_copy(record, given, "machine") ? sl_json_get(record, "machine") : NULL;
-    return sl_put_hash(hashes, "scene", identity->scene) &&
+    return sl_json_put(record, "machine", sl_machine_json(app->gl.renderer)) &&
+           sl_put_hash(hashes, "scene", identity->scene) &&
            sl_put_text(hashes, "camera_path",
                        identity->camera_path ? sl_hex_of(identity->camera_path).text : NULL) &&
            sl_put_hash(hashes, "splatloom", identity->splatloom) &&
-           sl_put_text(outcome, "machine", sl_result_text(machine, "id")) &&
+           sl_put_text(outcome, "machine", sl_result_text(record, "machine.id")) &&
            sl_put_number(outcome, "started_s",
-                         (double)start.tv_sec + round((double)start.tv_nsec / 1e6) / 1e3) &&
-           sl_put_text(machine, "gl_renderer", renderer) &&
-           sl_json_put(machine, "gl_is_software",
-                       *renderer ? cJSON_CreateBool(sl_renderer_is_software(renderer))
-                                 : cJSON_CreateNull()) &&
-           sl_put_number(machine, "process_peak_rss_bytes", (double)usage.ru_maxrss * 1024);
+                         (double)start.tv_sec + round((double)start.tv_nsec / 1e6) / 1e3);
 }
 
 static bool hand_in(const cJSON *record, int descriptor, sl_error *error) {
@@ -56,8 +45,7 @@ static bool work(const sl_app *app, sl_order *order, sl_error *error) {
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
     /* Not sl_json_parse: a file's name need not be UTF-8. */
-    cJSON *given = cJSON_Parse(order->json);
-    cJSON *config = cJSON_DetachItemFromObjectCaseSensitive(given, "config");
+    cJSON *config = cJSON_Parse(order->config);
     sl_setup setup = {.config = config};
     sl_flight flight = {app,
                         &setup,
@@ -73,7 +61,7 @@ static bool work(const sl_app *app, sl_order *order, sl_error *error) {
         /* Its seed, if it has one, is the repeat's. */
         flight.references.key += sl_json_hash(sl_json_get(sl_json_get(config, "adapter"), "seed"));
         ok = sl_fly(&flight, &record, error) &&
-             (!record || ((sign(record, app, order, given, start) || SL_NO_MEMORY(error)) &&
+             (!record || ((sign(record, app, order, start) || SL_NO_MEMORY(error)) &&
                           hand_in(record, order->record, error)));
     }
     order->peak_demand_bytes = flight.peak_demand_bytes;
@@ -82,7 +70,7 @@ static bool work(const sl_app *app, sl_order *order, sl_error *error) {
     }
     cJSON_Delete(record);
     sl_setup_free(&setup);
-    cJSON_Delete(given);
+
     return ok;
 }
 

@@ -4,9 +4,7 @@
 #include "app/picture.h"
 #include "base/file.h"
 #include "base/units.h"
-#include "base/vec3d.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 
 enum { OUT, EYE, TARGET, UP, FOV, SIZE, CONFIG };
@@ -102,11 +100,10 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
         return false;
     }
     const char *out = arguments->options[OUT];
-    char *path = strdup(out);
-    const char *folder = path ? dirname(path) : NULL;
+    char folder[PATH_MAX];
+    sl_path_folder(out, folder);
     sl_experiment experiment = {0};
-    bool ok = (folder || SL_NO_MEMORY(error)) &&
-              sl_experiment_load(&experiment, arguments->options[CONFIG], arguments->operands[0],
+    bool ok = sl_experiment_load(&experiment, arguments->options[CONFIG], arguments->operands[0],
                                  arguments, error) &&
               apply_options(&experiment, &wanted, error) &&
               sl_experiment_plan(&experiment, app, true, error) && sl_output_check(folder, error);
@@ -121,7 +118,7 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
     sl_buffer_free(&png);
     sl_scene_destroy(scene);
     sl_experiment_free(&experiment);
-    free(path);
+
     return ok;
 }
 

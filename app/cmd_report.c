@@ -1,8 +1,8 @@
 #include "app/cli.h"
-#include "app/experiment/export.h"
-#include "app/experiment/results.h"
 #include "app/experiment/store.h"
-#include "app/metrics.h"
+#include "app/json.h"
+#include "app/report/export.h"
+#include "app/report/results.h"
 
 enum { OUT, REPLACE, CHROME, ORACLE, MARKDOWN, LATEX, RUN };
 static const sl_option options[] = {

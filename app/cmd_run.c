@@ -1,6 +1,6 @@
 #include "app/experiment/conduct.h"
-#include "app/experiment/results.h"
 #include "app/experiment/store.h"
+#include "app/report/results.h"
 
 #include <unistd.h>
 

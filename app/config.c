@@ -17,7 +17,7 @@ static bool is_kind(const char *key) {
     return false;
 }
 
-/* `key` is dotted, and starts with a dot. */
+/* `key` is dotted, and has at least two parts. */
 static bool names_file(const char *key, const char *value, const char *as_path) {
     const char *last = strrchr(key, '.') + 1;
     if (strcmp(last, "scene") == 0) {
@@ -38,14 +38,16 @@ static bool rebase_paths(cJSON *item, const char *key, const char *config_path) 
         return ok;
     }
     for (cJSON *child = item->child; child; child = child->next) {
-        char child_key[MAX_KEY];
-        (void)snprintf(child_key, sizeof child_key, "%s%s%s", key, child->string ? "." : "",
-                       child->string ? child->string : "");
-        if (!rebase_paths(child, child_key, config_path)) {
+        if (!rebase_paths(child, sl_key_below(key, child->string).text, config_path)) {
             return false;
         }
     }
     return true;
+}
+
+const char *sl_config_plugin(const cJSON *config, sl_kind kind) {
+    const cJSON *choice = sl_json_get(config, sl_kind_name(kind));
+    return cJSON_IsString(choice) ? choice->valuestring : sl_result_text(choice, "plugin");
 }
 
 bool sl_config_spells_out(const cJSON *object, const char *key) {
@@ -79,10 +81,7 @@ static cJSON *without_dots(const cJSON *object, sl_error *error) {
                 sl_config_put(plain, item->string, item, error);
         }
     }
-    if (!ok) {
-        cJSON_Delete(plain);
-    }
-    return ok ? plain : NULL;
+    return sl_whole(plain, ok);
 }
 
 static bool remove_dots(cJSON **config, sl_error *error) {
@@ -110,7 +109,7 @@ cJSON *sl_config_load(const char *path, sl_error *error) {
     /* It is there for editors. */
     cJSON_DeleteItemFromObjectCaseSensitive(ok ? config : NULL, "$schema");
     ok = ok && remove_dots(&config, error);
-    ok = ok && (!path || rebase_paths(config, "", path) || SL_NO_MEMORY(error));
+    ok = ok && (!path || rebase_paths(config, "config", path) || SL_NO_MEMORY(error));
     if (ok) {
         return config;
     }

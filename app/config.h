@@ -2,7 +2,9 @@
 #ifndef SL_APP_CONFIG_H
 #define SL_APP_CONFIG_H
 
-#include "base/json.h"
+#include "app/json.h"
+
+#include <splatloom/plugin.h>
 
 /* Paths in it come back as seen from the working directory. NULL gives an empty config. */
 cJSON *sl_config_load(const char *path, sl_error *error);
@@ -20,6 +22,9 @@ bool sl_config_overlay(cJSON *config, const cJSON *layer, const char *const *exc
 
 /* Applies "KEY=VALUE". */
 bool sl_config_set(cJSON *config, const char *assignment, sl_error *error);
+
+/* The name or path that it gives for a kind, or "". */
+const char *sl_config_plugin(const cJSON *config, sl_kind kind);
 
 /* Whether `layer` says anything of the first `length` bytes of a dotted key. */
 bool sl_config_mentions(const cJSON *layer, const char *key, size_t length);

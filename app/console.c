@@ -1,4 +1,5 @@
 #include "app/cli.h"
+#include "app/text.h"
 #include "base/file.h"
 #include "base/stopwatch.h"
 
@@ -34,7 +35,7 @@ void sl_progress(const char *work, double fraction) {
 }
 
 /* A message about wrong usage quotes what was typed, which may be a URL. */
-void sl_hide_credentials(char *line) {
+void sl_make_showable(char *line) {
     for (char *url = strcasestr(line, "http"); url; url = strcasestr(url + 1, "http")) {
         char word[PATH_MAX];
         const size_t length = strcspn(url, " \"");
@@ -42,6 +43,9 @@ void sl_hide_credentials(char *line) {
         const sl_source_name label = sl_source_label(word);
         memmove(mempcpy(url, label.text, strlen(label.text)), url + length,
                 strlen(url + length) + 1);
+    }
+    for (; *line; line++) {
+        *line = sl_plain(*line);
     }
 }
 
@@ -51,13 +55,7 @@ void sl_note(const char *format, ...) {
     va_start(args, format);
     (void)vsnprintf(line, sizeof line, format, args);
     va_end(args);
-    sl_hide_credentials(line);
-    /* Messages quote files, and a file must not be able to drive the terminal. */
-    for (char *c = line; *c; c++) {
-        if ((uint8_t)*c < ' ') {
-            *c = ' ';
-        }
-    }
+    sl_make_showable(line);
     (void)fprintf(stderr, "%ssplatloom: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
 }
 

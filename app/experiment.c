@@ -1,5 +1,4 @@
-/* A run's config is the defaults, the document, a variant and a cell of the sweep, in that order.
- */
+/* A run's config is the defaults, the document, a variant and a cell of the sweep, in turn. */
 #include "app/experiment.h"
 
 #include "app/config.h"
@@ -143,8 +142,8 @@ static bool label_scene(sl_run_plan *run, sl_error *error) {
 static bool spares(const cJSON *cell, const char *parent, const cJSON *variant, sl_error *error) {
     bool ok = true;
     for (const cJSON *item = cell->child; ok && item; item = item->next) {
-        char key[256];
-        (void)snprintf(key, sizeof key, "%s%s%s", parent, *parent ? "." : "", item->string);
+        const sl_key whole = sl_key_below(parent, item->string);
+        const char *key = whole.text;
         ok = cJSON_IsObject(item) && !sl_json_get(item, "plugin")
                  ? spares(item, key, variant, error)
                  : !sl_config_spells_out(variant, key) ||
@@ -179,8 +178,8 @@ static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
 
 /* A setting from the command line that a later layer replaces would otherwise vanish unseen. */
 static void note_shadowed(const sl_experiment *experiment, const cJSON *item, const char *parent) {
-    char key[256];
-    (void)snprintf(key, sizeof key, "%s%s%s", parent, *parent ? "." : "", item->string);
+    const sl_key whole = sl_key_below(parent, item->string);
+    const char *key = whole.text;
     if (cJSON_IsObject(item) && !sl_json_get(item, "plugin")) {
         for (const cJSON *child = item->child; child; child = child->next) {
             note_shadowed(experiment, child, key);

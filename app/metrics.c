@@ -54,66 +54,6 @@ bool sl_metric_is_timing(const sl_metric_row *row) {
     return strstr(row->key, "timings_ms.") != NULL;
 }
 
-/* A member's own name may have dots in it. */
-static const cJSON *find(const cJSON *json, const char *key) {
-    for (const cJSON *item = cJSON_IsObject(json) ? json->child : NULL; item; item = item->next) {
-        const size_t length = *item->string == *key ? strlen(item->string) : 0;
-        if (length > 0 && strncmp(item->string, key, length) == 0) {
-            if (!key[length]) {
-                return item;
-            }
-            if (key[length] == '.' && cJSON_IsObject(item)) {
-                return find(item, key + length + 1);
-            }
-        }
-    }
-    return NULL;
-}
-
-double sl_result_number(const cJSON *json, const char *dotted_key) {
-    return cJSON_GetNumberValue(find(json, dotted_key));
-}
-
-const char *sl_result_text(const cJSON *json, const char *dotted_key) {
-    const char *text = cJSON_GetStringValue(find(json, dotted_key));
-    return text ? text : "";
-}
-
-const cJSON *sl_result_list(const cJSON *json, const char *dotted_key) {
-    const cJSON *list = find(json, dotted_key);
-    return cJSON_IsArray(list) ? list->child : NULL;
-}
-
-bool sl_group_next(const cJSON *results, sl_group *group) {
-    if (group->first_index + group->count == 0) {
-        *group = (sl_group){sl_result_list(results, "runs"), 0, 0,
-                            sl_result_list(results, "comparisons")};
-    }
-    for (uint32_t i = 0; i < group->count; i++) {
-        group->first = group->first->next;
-        group->comparison =
-            i > 0 && group->comparison ? group->comparison->next : group->comparison;
-    }
-    group->first_index += group->count;
-    group->count = 0;
-    for (const cJSON *run = group->first;
-         run && sl_result_number(run, "baseline_run") == group->first_index; run = run->next) {
-        group->count++;
-    }
-    return group->count > 0;
-}
-
-bool sl_metric_is_shown(const sl_metric_row *row, sl_group group) {
-    const cJSON *run = group.first;
-    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
-        const double value = sl_result_number(run, row->key);
-        if (!isnan(value) && (value != 0 || !row->hide_zero)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 sl_label sl_metric_label(sl_metric_unit unit, double value) {
     sl_label label = {"-"};
     char *const text = label.text;

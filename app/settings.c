@@ -1,5 +1,6 @@
 #include "app/settings.h"
 
+#include "app/config.h"
 #include "gpu/renderer.h"
 
 #include <glad/gl.h>
@@ -25,13 +26,11 @@ static bool find_gpu(sl_context *context, bool *has_gpu, sl_error *error) {
 }
 
 static bool choose_raster(sl_context *context, cJSON *config, sl_error *error) {
-    cJSON *raster = sl_json_get(config, "raster");
-    cJSON *name = cJSON_IsObject(raster) ? sl_json_get(raster, "plugin") : raster;
-    if (!cJSON_IsString(name) || strcmp(name->valuestring, "auto") != 0) {
+    if (strcmp(sl_config_plugin(config, SL_RASTER), "auto") != 0) {
         return true;
     }
     /* They would be right on one machine and refused on the next. */
-    if (cJSON_GetArraySize(raster) > 1) {
+    if (cJSON_GetArraySize(sl_json_get(config, "raster")) > 1) {
         return SL_REFUSE(error,
                          "raster: \"auto\" takes no parameters; name a raster first, such as "
                          "\"cpu-tiles\" or \"gl-instanced\"");

@@ -1,6 +1,8 @@
 #include "app/setup.h"
 
 #include "app/experiment/expect.h"
+#include "app/json.h"
+#include "app/statistics.h"
 #include "base/file.h"
 #include "base/params.h"
 #include "base/vec3d.h"
@@ -72,8 +74,7 @@ static bool read_size(sl_setup *setup, sl_error *error) {
     }
     setup->lens.width = sides[0];
     setup->lens.height = sides[1];
-    return sl_json_put(setup->resolved, "size",
-                       cJSON_CreateDoubleArray((double[]){sides[0], sides[1]}, 2)) ||
+    return sl_put_vector(setup->resolved, "size", (double[]){sides[0], sides[1]}, 2) ||
            SL_NO_MEMORY(error);
 }
 
@@ -92,8 +93,7 @@ static bool time_keyframes(sl_setup *setup, double fps, bool frames_given, sl_er
     if (duration_s > 0 && setup->frames > 1) {
         setup->frame_step_s = duration_s / (setup->frames - 1);
     }
-    return sl_json_put(sl_json_get(setup->resolved, "camera"), "frames",
-                       cJSON_CreateNumber(setup->frames)) ||
+    return sl_put_number(sl_json_get(setup->resolved, "camera"), "frames", setup->frames) ||
            SL_NO_MEMORY(error);
 }
 
@@ -129,8 +129,7 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
     if (setup->path.fov_deg > 0 && !sl_json_get(camera, "fov")) {
         lens->fov_deg =
             fmin(fmax(setup->path.fov_deg, sl_camera_params[FOV].min), sl_camera_params[FOV].max);
-        if (!sl_json_put(sl_json_get(setup->resolved, "camera"), "fov",
-                         cJSON_CreateNumber(lens->fov_deg))) {
+        if (!sl_put_number(sl_json_get(setup->resolved, "camera"), "fov", lens->fov_deg)) {
             return SL_NO_MEMORY(error);
         }
     }
@@ -138,11 +137,6 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
     setup->frame_step_s = 1 / values[FPS].number;
     return !setup->path.keyframes ||
            time_keyframes(setup, values[FPS].number, sl_json_get(camera, "frames"), error);
-}
-
-static bool says(const cJSON *config, const char *key, const char *choice) {
-    const char *text = cJSON_GetStringValue(sl_json_get(config, key));
-    return text && strcmp(text, choice) == 0;
 }
 
 bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error) {
@@ -157,8 +151,8 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
         !read_size(setup, error) || !read_camera(setup, error)) {
         return false;
     }
-    setup->wall_clock = says(config, "clock", "wall");
-    setup->async = says(config, "pipeline", "async");
+    setup->wall_clock = strcmp(sl_result_text(config, "clock"), "wall") == 0;
+    setup->async = strcmp(sl_result_text(config, "pipeline"), "async") == 0;
     /* The resolved settings are saved, so only the config keeps a URL's credentials. */
     setup->scene = cJSON_GetStringValue(sl_json_get(config, "scene"));
     setup->draw_frames = (uint32_t)fmin(values[DRAW_FRAMES].number, setup->frames);

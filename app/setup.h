@@ -5,8 +5,6 @@
 #include "app/camera_path.h"
 #include "app/settings.h"
 
-enum { SL_MAX_REPEATS = 1000 };
-
 /* The command's own keys: at the top level, in "camera", and those that fit no table. */
 extern const sl_param sl_setup_params[], sl_camera_params[];
 

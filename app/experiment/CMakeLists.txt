@@ -1,8 +1,8 @@
-# What needs neither the report nor the file formats, which use sl_app themselves.
-target_sources(sl_app PRIVATE audit.c compare.c expect.c experience.c figures.c interval.c quality.c
-                              summary.c verdicts.c)
+# A config's `expect` is checked against the figures, so every command has those.
+target_sources(sl_app PRIVATE audit.c expect.c experience.c figures.c quality.c)
 
 add_library(sl_jobs STATIC
-  conduct.c culprit.c export.c export_tables.c export_traces.c identity.c jobs.c log.c order.c references.c
-  results.c runner.c seeds.c store.c trace.c)
-target_link_libraries(sl_jobs PUBLIC sl_app sl_report sl_formats PRIVATE PkgConfig::XXHASH)
+  conduct.c culprit.c detail.c group.c identity.c jobs.c log.c machine.c order.c references.c runner.c
+  seeds.c store.c thumbnail.c tile_map.c)
+target_link_libraries(sl_jobs PUBLIC sl_app sl_formats
+                      PRIVATE PkgConfig::BASE64 PkgConfig::STB PkgConfig::WEBP PkgConfig::XXHASH)

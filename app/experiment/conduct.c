@@ -1,10 +1,8 @@
 #include "app/experiment/conduct.h"
 
-#include "app/experiment/build.h"
 #include "app/experiment/order.h"
-#include "app/experiment/results.h"
 #include "app/experiment/store.h"
-#include "app/metrics.h"
+#include "app/json.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,8 +18,7 @@ typedef struct conductor {
 
 static bool begin(conductor *self, sl_error *error) {
     self->had_folder = access(self->folder, F_OK) == 0;
-    self->baton.machine = sl_machine_json();
-    return (self->baton.machine || SL_NO_MEMORY(error)) && sl_output_check(self->folder, error) &&
+    return sl_output_check(self->folder, error) &&
            (self->replace || sl_store_check(self->folder, self->jobs->plan, error));
 }
 
@@ -122,7 +119,7 @@ bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_er
     }
     free(failures);
     free(done);
-    cJSON_Delete(self.baton.machine);
+
     return ok;
 }
 
@@ -140,18 +137,6 @@ bool sl_conduct_one(const sl_jobs *jobs, uint32_t number, const char *folder, bo
              ((failure.status == SL_OK && is_done(&self, number, &failure)) ||
               blame(jobs, number, &failure, error));
     }
-    cJSON_Delete(self.baton.machine);
-    return ok;
-}
 
-bool sl_conduct(sl_app *app, const sl_experiment *experiment, const char *folder, cJSON **results,
-                sl_error *error) {
-    sl_jobs jobs = {0};
-    *results = sl_jobs_list(&jobs, experiment, error) &&
-                       sl_jobs_identify(&jobs, app->context, error) &&
-                       sl_conduct_all(&jobs, folder, false, error)
-                   ? sl_results_gather(folder, jobs.plan, error)
-                   : NULL;
-    sl_jobs_free(&jobs);
-    return *results != NULL;
+    return ok;
 }

@@ -13,9 +13,4 @@ bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_er
 bool sl_conduct_one(const sl_jobs *jobs, uint32_t number, const char *folder, bool replace,
                     sl_error *error);
 
-/* From an experiment to results.json's tree, which the caller deletes. Only FOLDER/jobs is
- * written. */
-bool sl_conduct(sl_app *app, const sl_experiment *experiment, const char *folder, cJSON **results,
-                sl_error *error);
-
 #endif

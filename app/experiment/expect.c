@@ -1,11 +1,10 @@
 #include "app/experiment/expect.h"
 
-#include "app/experiment/build.h"
 #include "app/experiment/figures.h"
+#include "app/json.h"
 #include "base/file.h"
 #include "base/suggest.h"
-
-enum { MAX_NAME = 128 };
+#include "base/units.h"
 
 #define PLUGINS_PART "plugin_counters."
 #define EXAMPLE "{\"blank_frames\": {\"max\": 0}, \"cull.p95\": {\"max\": \"4ms\"}}"
@@ -14,10 +13,9 @@ enum { MAX_NAME = 128 };
 static bool list_figures(const cJSON *item, const char *parent, cJSON *keys) {
     bool ok = true;
     for (const cJSON *child = item->child; ok && child; child = child->next) {
-        char key[MAX_NAME];
-        (void)snprintf(key, sizeof key, "%.63s%s%.63s", parent, *parent ? "." : "", child->string);
-        ok = cJSON_IsObject(child) ? list_figures(child, key, keys)
-                                   : cJSON_AddItemToArray(keys, cJSON_CreateString(key));
+        const sl_key key = sl_key_below(parent, child->string);
+        ok = cJSON_IsObject(child) ? list_figures(child, key.text, keys)
+                                   : cJSON_AddItemToArray(keys, cJSON_CreateString(key.text));
     }
     return ok;
 }
@@ -99,10 +97,7 @@ static bool read_limits(const cJSON *object, const char *name, const cJSON *keys
             const char *figure = find_figure(keys, name, error);
             ok = figure && add_limit(list, name, figure, item, error);
         } else {
-            char longer[MAX_NAME];
-            (void)snprintf(longer, sizeof longer, "%.63s%s%.63s", name, *name ? "." : "",
-                           item->string);
-            ok = read_limits(item, longer, keys, list, error);
+            ok = read_limits(item, sl_key_below(name, item->string).text, keys, list, error);
         }
     }
     return ok;

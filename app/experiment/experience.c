@@ -1,7 +1,6 @@
 #include "app/experiment/experience.h"
 
-#include "app/experiment/build.h"
-#include "base/compare.h"
+#include "app/json.h"
 #include "base/vec3d.h"
 
 #include <stdlib.h>
@@ -148,14 +147,12 @@ static bool put_reloads(sl_experience *self, cJSON *quality) {
     double *times_s = (void *)self->reloads_s.data;
     const size_t count = self->reloads_s.size / sizeof *times_s;
     size_t quick = 0;
-    if (count > 0) {
-        qsort(times_s, count, sizeof *times_s, sl_compare_doubles);
-    }
+    sl_sort_numbers(times_s, count);
     /* The times are differences of rounded ones. */
     while (quick < count && times_s[quick] <= QUICK_RELOAD_S + 1e-9) {
         quick++;
     }
-    return put_ms(quality, "reload_after_ms", count ? times_s[(count - 1) / 2] : NAN) &&
+    return put_ms(quality, "reload_after_ms", sl_percentile(times_s, count, 50)) &&
            sl_put_number(quality, "quick_reloads", (double)quick);
 }
 

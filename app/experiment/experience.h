@@ -3,8 +3,9 @@
 #ifndef SL_APP_EXPERIMENT_EXPERIENCE_H
 #define SL_APP_EXPERIMENT_EXPERIENCE_H
 
-#include "app/metrics.h"
+#include "app/json.h"
 #include "app/output.h"
+#include "app/statistics.h"
 
 #include <splatloom/splatloom.h>
 

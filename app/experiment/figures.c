@@ -1,17 +1,10 @@
 #include "app/experiment/figures.h"
 
 #include "app/config.h"
-#include "app/experiment/build.h"
-#include "base/compare.h"
-
-#include <stdlib.h>
+#include "app/json.h"
 
 static bool put_mean(cJSON *object, const char *key, sl_mean mean, double steps) {
     return sl_put_number(object, key, round(sl_mean_of(mean) * steps) / steps);
-}
-
-static bool put_vector(cJSON *object, const char *key, const double vector[3]) {
-    return sl_json_put(object, key, cJSON_CreateDoubleArray(vector, 3));
 }
 
 cJSON *sl_scene_json(const sl_scene_info *scene) {
@@ -20,26 +13,24 @@ cJSON *sl_scene_json(const sl_scene_info *scene) {
         json, sl_put_text(json, "format", scene->format) &&
                   sl_put_number(json, "splats", (double)scene->splats) &&
                   sl_put_number(json, "sh_degree", scene->sh_degree) &&
-                  put_vector(json, "min", scene->min) && put_vector(json, "max", scene->max) &&
+                  sl_put_vector(json, "min", scene->min, 3) &&
+                  sl_put_vector(json, "max", scene->max, 3) &&
                   sl_put_number(json, "mean_opacity", round(scene->mean_opacity * 1e6) / 1e6) &&
                   sl_put_number(json, "skipped", (double)scene->skipped) &&
-                  put_vector(json, "up", scene->up) &&
+                  sl_put_vector(json, "up", scene->up, 3) &&
                   cJSON_AddBoolToObject(json, "antialiased", scene->antialiased));
 }
 
-/* By nearest rank, so each is a time that was measured; null without samples. */
 static cJSON *percentiles(double *samples, uint32_t count) {
     static const struct {
         const char *name;
-        uint64_t percent;
+        uint32_t percent;
     } ranks[] = {{"p50", 50}, {"p95", 95}, {"p99", 99}, {"max", 100}};
-    if (count > 0) {
-        qsort(samples, count, sizeof *samples, sl_compare_doubles);
-    }
+    sl_sort_numbers(samples, count);
     cJSON *json = cJSON_CreateObject();
     bool ok = true;
     for (uint32_t i = 0; ok && i < sizeof ranks / sizeof *ranks; i++) {
-        const double time = count ? samples[(ranks[i].percent * count + 99) / 100 - 1] : NAN;
+        const double time = sl_percentile(samples, count, ranks[i].percent);
         ok = sl_put_number(json, ranks[i].name, round(time * 1e6) / 1e6);
     }
     return sl_whole(json, ok && sl_put_number(json, "samples", count));
@@ -81,9 +72,7 @@ static cJSON *plugin_counters_json(const sl_session *session) {
         uint64_t value;
         for (uint32_t i = 0;
              ok && sl_instance_counter(sl_session_instance(session, kind), i, &name, &value); i++) {
-            char key[80];
-            (void)snprintf(key, sizeof key, "%s.%s", sl_kind_name(kind), name);
-            ok = sl_put_number(json, key, (double)value);
+            ok = sl_put_number(json, sl_key_below(sl_kind_name(kind), name).text, (double)value);
         }
     }
     return sl_whole(json, ok);
@@ -94,7 +83,7 @@ cJSON *sl_settings_json(const sl_setup *setup, const sl_scene *scene, const sl_s
     cJSON *json = cJSON_Duplicate(setup->resolved, true);
     cJSON *core = cJSON_Parse(sl_session_settings(session));
     sl_error ignored;
-    const bool ok = json && core && put_vector(sl_json_get(json, "camera"), "up", lens.up) &&
+    const bool ok = json && core && sl_put_vector(sl_json_get(json, "camera"), "up", lens.up, 3) &&
                     sl_config_overlay(json, core, NULL, &ignored);
     cJSON_Delete(core);
     /* A job is the same whatever these are. */

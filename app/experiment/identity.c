@@ -1,8 +1,8 @@
 #include "app/experiment/identity.h"
 
 #include "app/config.h"
-#include "app/experiment/build.h"
 #include "app/experiment/seeds.h"
+#include "app/json.h"
 #include "base/hash.h"
 #include "formats/fetch.h"
 #include "formats/loom/loom.h"
@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -25,7 +24,7 @@ typedef struct sl_source {
     uint64_t stamp;
 } source;
 
-static uint64_t text_hash(const char *text, uint64_t seed) {
+uint64_t sl_text_hash(const char *text, uint64_t seed) {
     return text ? XXH3_64bits_withSeed(text, strlen(text), seed) : seed;
 }
 
@@ -34,10 +33,10 @@ uint64_t sl_json_hash(const cJSON *json) {
         return 0;
     }
     const double number = cJSON_IsNumber(json) ? json->valuedouble : 0;
-    uint64_t hash = text_hash(json->valuestring,
-                              XXH3_64bits_withSeed(&number, sizeof number, (uint8_t)json->type));
+    uint64_t hash = sl_text_hash(json->valuestring,
+                                 XXH3_64bits_withSeed(&number, sizeof number, (uint8_t)json->type));
     for (const cJSON *item = json->child; item; item = item->next) {
-        hash = cJSON_IsObject(json) ? hash + text_hash(item->string, sl_json_hash(item))
+        hash = cJSON_IsObject(json) ? hash + sl_text_hash(item->string, sl_json_hash(item))
                                     : sl_hash(hash, sl_json_hash(item));
     }
     return hash;
@@ -77,8 +76,9 @@ static bool hash_url(const sl_setup *setup, uint64_t *hash, sl_error *error) {
     if (ok) {
         *hash = memcmp(head, SL_LOOM_MAGIC, strlen(SL_LOOM_MAGIC)) == 0
                     ? XXH3_64bits(head, sizeof head)
-                    : text_hash(sl_source_label(url).text,
-                                text_hash(strchr(url, '?'), sl_hash(size, sl_fetch_stamp(fetch))));
+                    : sl_text_hash(
+                          sl_source_label(url).text,
+                          sl_text_hash(strchr(url, '?'), sl_hash(size, sl_fetch_stamp(fetch))));
     }
     sl_fetch_destroy(fetch);
     sl_host_destroy(host);
@@ -96,7 +96,7 @@ static bool hash_scene(const sl_setup *setup, uint64_t *hash, sl_error *error) {
     }
     char path[PATH_MAX];
     sl_scene_file(scene, path);
-    *hash = stamp_of(scene) ? sl_hash_files(path) : text_hash(sl_source_label(scene).text, 0);
+    *hash = stamp_of(scene) ? sl_hash_files(path) : sl_text_hash(sl_source_label(scene).text, 0);
     return true;
 }
 
@@ -122,7 +122,7 @@ static bool hash_once(sl_sources *sources, const char *name, const sl_setup *set
     return copy || SL_NO_MEMORY(error);
 }
 
-const char *sl_plugin_path(const sl_context *context, const sl_plugin *plugin) {
+static const char *plugin_path(const sl_context *context, const sl_plugin *plugin) {
     sl_plugin_file file;
     for (uint32_t i = 0; sl_context_plugin(context, i, &file); i++) {
         if (file.plugin == plugin) {
@@ -173,7 +173,7 @@ static bool hash_named_files(sl_sources *sources, const sl_plugin *plugin, const
             !hash_once(sources, text, NULL, &hash, error)) {
             return false;
         }
-        *sum += hash ? text_hash(param->key, hash) : 0;
+        *sum += hash ? sl_text_hash(param->key, hash) : 0;
     }
     return true;
 }
@@ -184,8 +184,7 @@ bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identi
     static const char *const no_demand[] = {"eviction", "prefetch", "budget", "link"};
     *identity = (sl_identity){0};
     uint64_t adapters = 0;
-    const char *path =
-        cJSON_GetStringValue(sl_json_get(sl_json_get(setup->config, "camera"), "path"));
+    const char *path = sl_result_text(setup->config, "camera.path");
     cJSON *config = sl_repeat_config(setup, 0, error);
     bool ok = config && hash_splatloom(sources, &identity->splatloom, error) &&
               hash_once(sources, setup->scene, setup, &identity->scene, error) &&
@@ -197,14 +196,13 @@ bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identi
                hash_adapters(sources, &adapters, error));
     for (sl_kind kind = 0; ok && kind < SL_KIND_COUNT; kind++) {
         const sl_plugin *plugin = sl_settings_plugin(setup->settings, kind);
-        char key[64];
-        (void)snprintf(key, sizeof key, "%s.plugin", sl_kind_name(kind));
+
         uint64_t hash;
         ok = !plugin ||
-             (hash_once(sources, sl_plugin_path(sources->context, plugin), NULL, &hash, error) &&
+             (hash_once(sources, plugin_path(sources->context, plugin), NULL, &hash, error) &&
               hash_named_files(sources, plugin, sl_json_get(config, sl_kind_name(kind)), &hash,
                                error) &&
-              replace(config, key, hash, error));
+              replace(config, sl_key_below(sl_kind_name(kind), "plugin").text, hash, error));
     }
     for (size_t i = 0; i < sizeof no_matter / sizeof *no_matter; i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(config, no_matter[i]);
@@ -245,33 +243,9 @@ bool sl_plugin_hashes_put(cJSON *hashes, sl_context *context, const sl_session *
     bool ok = true;
     for (sl_kind kind = 0; ok && kind < SL_KIND_COUNT; kind++) {
         uint64_t hash;
-        ok = hash_file(sl_plugin_path(context, sl_session_instance(session, kind)->plugin), &hash,
+        ok = hash_file(plugin_path(context, sl_session_instance(session, kind)->plugin), &hash,
                        error) &&
              (sl_put_hash(plugins, sl_kind_name(kind), hash) || SL_NO_MEMORY(error));
     }
     return ok;
-}
-
-cJSON *sl_machine_json(void) {
-    char line[512];
-    char processor[256] = "";
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    while (file && !*processor && fgets(line, sizeof line, file)) {
-        (void)sscanf(line, "model name : %255[^\n]", processor);
-    }
-    if (file) {
-        (void)fclose(file);
-    }
-    struct utsname system = {0};
-    (void)uname(&system);
-    const int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
-    cJSON *json = cJSON_CreateObject();
-    return sl_whole(
-        json, sl_put_hash(json, "id",
-                          text_hash(system.nodename, text_hash(processor, (uint64_t)cores))) &&
-                  sl_put_text(json, "splatloom", sl_version()) &&
-                  sl_put_text(json, "system", system.sysname) &&
-                  sl_put_text(json, "architecture", system.machine) &&
-                  sl_put_text(json, "cpu", processor) &&
-                  sl_put_number(json, "cores", (double)cores));
 }

@@ -26,17 +26,12 @@ bool sl_identify(sl_sources *sources, const sl_setup *setup, sl_identity *identi
 bool sl_sources_unchanged(const sl_sources *sources, sl_error *error);
 void sl_sources_free(sl_sources *sources);
 
-/* The order of an object's keys plays no part. Accepts NULL. */
+/* Each accepts NULL. The order of an object's keys plays no part. */
+uint64_t sl_text_hash(const char *text, uint64_t seed);
 uint64_t sl_json_hash(const cJSON *json);
 
 /* Adds `plugins`: the hash of the file of each that the session used. */
 bool sl_plugin_hashes_put(cJSON *hashes, sl_context *context, const sl_session *session,
                           sl_error *error);
-
-/* A plugin's file. */
-const char *sl_plugin_path(const sl_context *context, const sl_plugin *plugin);
-
-/* What results.json says of this machine before any job has run. NULL without memory. */
-cJSON *sl_machine_json(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "app/experiment/jobs.h"
 
-#include "app/experiment/build.h"
+#include "app/json.h"
+#include "app/text.h"
 #include "base/compare.h"
 #include "base/file.h"
 #include "base/hash.h"
@@ -114,11 +115,11 @@ void sl_jobs_free(sl_jobs *jobs) {
     free(jobs->list);
 }
 
-sl_job_name sl_name_job(const sl_jobs *jobs, uint32_t number) {
+sl_run_name sl_name_job(const sl_jobs *jobs, uint32_t number) {
     const sl_run_plan *run = &jobs->experiment->runs[jobs->list[number].run];
-    sl_job_name name;
-    (void)snprintf(name.text, sizeof name.text,
-                   run->setup.repeats > 1 ? "%s%s%.250s, repeat %u" : "%s%s%.250s", run->variant,
-                   *run->cell_text ? " at " : "", run->cell_text, jobs->list[number].repeat);
+    sl_run_name name = sl_name_run(run->variant, run->cell_text);
+    if (run->setup.repeats > 1) {
+        sl_append(name.text, sizeof name.text, ", repeat %u", jobs->list[number].repeat);
+    }
     return name;
 }

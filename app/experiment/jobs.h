@@ -3,6 +3,7 @@
 #define SL_APP_EXPERIMENT_JOBS_H
 
 #include "app/experiment.h"
+#include "app/experiment/group.h"
 #include "app/experiment/identity.h"
 
 enum { SL_MAX_JOBS = 100000, SL_RESULTS_FORMAT = 1 };
@@ -34,11 +35,7 @@ void sl_jobs_free(sl_jobs *jobs);
 
 uint64_t sl_job_id(const sl_jobs *jobs, uint32_t number);
 
-typedef struct sl_job_name {
-    char text[512];
-} sl_job_name;
-
 /* "lru at budget=25%, repeat 2" */
-sl_job_name sl_name_job(const sl_jobs *jobs, uint32_t number);
+sl_run_name sl_name_job(const sl_jobs *jobs, uint32_t number);
 
 #endif

@@ -1,7 +1,6 @@
 #include "app/experiment/log.h"
 
-#include "app/experiment/build.h"
-#include "app/metrics.h"
+#include "app/json.h"
 
 #include <errno.h>
 #include <xxhash.h>

@@ -2,6 +2,7 @@
 
 #include "app/child.h"
 #include "app/experiment/seeds.h"
+#include "app/text.h"
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -21,7 +22,7 @@ typedef struct watcher {
 static bool has_progressed(void *user) {
     watcher *self = user;
     const sl_order *order = self->order;
-    char work[sizeof(sl_job_name) + 128];
+    char work[sizeof(sl_run_name) + 128];
     (void)snprintf(work, sizeof work, "%u jobs, now %.40s in job %u (%s)", self->jobs->count,
                    *order->work ? order->work : "starting", self->number,
                    sl_name_job(self->jobs, self->number).text);
@@ -44,10 +45,9 @@ static void explain(const sl_setup *setup, const sl_order *order, const sl_endin
     char plugins[512] = "";
     for (sl_kind kind = 0; kind < SL_KIND_COUNT; kind++) {
         const sl_plugin *plugin = sl_settings_plugin(setup->settings, kind);
-        const size_t used = strlen(plugins);
         if (plugin) {
-            (void)snprintf(plugins + used, sizeof plugins - used, "%s%s \"%s\"", used ? ", " : "",
-                           sl_kind_name(kind), plugin->name);
+            sl_append(plugins, sizeof plugins, "%s%s \"%s\"", *plugins ? ", " : "",
+                      sl_kind_name(kind), plugin->name);
         }
     }
     (void)SL_FAIL(failure, "%s, with the plugins %s%s", ending->words, plugins, advice);
@@ -75,26 +75,17 @@ static bool carry_out(watcher *self, int descriptor, sl_delivery *delivery, sl_e
     } else {
         delivery->failure = order->error;
         delivery->failure.message[sizeof order->error.message - 1] = '\0';
-        sl_hide_credentials(delivery->failure.message);
+        sl_make_showable(delivery->failure.message);
     }
     return true;
-}
-
-static char *order_text(const sl_setup *setup, uint32_t repeat, cJSON *machine, sl_error *error) {
-    cJSON *json = cJSON_CreateObject();
-    char *text = sl_json_put(json, "config", sl_repeat_config(setup, repeat, error)) &&
-                         cJSON_AddItemReferenceToObject(json, "machine", machine)
-                     ? cJSON_PrintUnformatted(json)
-                     : NULL;
-    cJSON_Delete(json);
-    return text;
 }
 
 bool sl_order_job(const sl_jobs *jobs, uint32_t number, sl_baton *baton, const char *folder,
                   sl_delivery *delivery, sl_error *error) {
     const sl_job job = jobs->list[number];
-    char *text =
-        order_text(&jobs->experiment->runs[job.run].setup, job.repeat, baton->machine, error);
+    cJSON *config = sl_repeat_config(&jobs->experiment->runs[job.run].setup, job.repeat, error);
+    char *text = cJSON_PrintUnformatted(config);
+    cJSON_Delete(config);
     if (!text) {
         return SL_NO_MEMORY(error);
     }
@@ -110,7 +101,7 @@ bool sl_order_job(const sl_jobs *jobs, uint32_t number, sl_baton *baton, const c
         *order = (sl_order){fileno(delivery->record.stream), fileno(delivery->log.stream),
                             jobs->identities[job.run], job.repeat == 0, true};
         (void)snprintf(order->folder, sizeof order->folder, "%s", folder);
-        memcpy(order->json, text, strlen(text) + 1);
+        memcpy(order->config, text, strlen(text) + 1);
         const uint64_t key = sl_hash(order->identity.demand, job.repeat);
         order->peak_demand_bytes = key == baton->demand_key ? baton->peak_demand_bytes : 0;
         ok = carry_out(&(watcher){jobs, number, order}, descriptor, delivery, error);

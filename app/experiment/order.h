@@ -23,7 +23,7 @@ typedef struct sl_order {
     bool has_finished;
     sl_error error;
 
-    char json[]; /* `config` and `machine` */
+    char config[]; /* JSON */
 } sl_order;
 
 /* Start it zeroed. */
@@ -32,9 +32,9 @@ typedef struct sl_delivery {
     sl_error failure; /* its status is SL_OK if there is none */
 } sl_delivery;
 
-/* What each job hands on to the next. Start it zeroed, but for `machine`. */
+/* What each job hands on to the next. Start it zeroed. */
 typedef struct sl_baton {
-    cJSON *machine;
+
     /* Finding it takes a third of a replay, and compared jobs mostly share it. */
     uint64_t peak_demand_bytes, demand_key;
 } sl_baton;

@@ -1,8 +1,8 @@
 #include "app/experiment/references.h"
 
 #include "app/config.h"
-#include "app/experiment/build.h"
 #include "app/experiment/identity.h"
+#include "app/json.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -18,10 +18,7 @@ static cJSON *reference_config(const sl_setup *setup, sl_error *error) {
         const cJSON *value = sl_json_get(setup->config, kept[i]);
         ok = !value || sl_config_put(config, kept[i], value, error);
     }
-    if (!ok) {
-        cJSON_Delete(config);
-    }
-    return ok ? config : NULL;
+    return sl_whole(config, ok);
 }
 
 static size_t picture_bytes(const sl_references *references) {

@@ -1,11 +1,11 @@
 #include "app/experiment/runner.h"
 
-#include "app/experiment/build.h"
+#include "app/experiment/detail.h"
 #include "app/experiment/figures.h"
 #include "app/experiment/identity.h"
 #include "app/experiment/log.h"
 #include "app/experiment/seeds.h"
-#include "app/report/detail.h"
+#include "app/json.h"
 #include "base/process.h"
 #include "base/stopwatch.h"
 

@@ -1,8 +1,7 @@
 #include "app/experiment/seeds.h"
 
 #include "app/config.h"
-#include "app/experiment/build.h"
-#include "app/metrics.h"
+#include "app/json.h"
 #include "base/params.h"
 #include "base/vec3d.h"
 
@@ -26,8 +25,7 @@ static bool shift(cJSON *config, const char *group, const sl_param *table, uint3
     if (!seed) {
         return true;
     }
-    char key[64];
-    (void)snprintf(key, sizeof key, "%s.seed", group);
+
     cJSON *resolved = cJSON_CreateObject();
     sl_value value;
     bool ok = sl_param_read(seed, sl_json_get(sl_json_get(config, group), "seed"), &value, resolved,
@@ -37,7 +35,7 @@ static bool shift(cJSON *config, const char *group, const sl_param *table, uint3
         const double moved = value.number + SEED_STEP * repeat;
         const double past = moved - seed->max - 1;
         ok = sl_config_give(
-            config, key,
+            config, sl_key_below(group, "seed").text,
             cJSON_CreateNumber(past < 0 ? moved
                                         : seed->min + fmod(past, seed->max - seed->min + 1)),
             error);
@@ -47,8 +45,7 @@ static bool shift(cJSON *config, const char *group, const sl_param *table, uint3
 
 cJSON *sl_repeat_config(const sl_setup *setup, uint32_t repeat, sl_error *error) {
     cJSON *config = cJSON_Duplicate(setup->config, true);
-    const bool is_auto = strcmp(sl_result_text(config, "raster"), "auto") == 0 ||
-                         strcmp(sl_result_text(config, "raster.plugin"), "auto") == 0;
+    const bool is_auto = strcmp(sl_config_plugin(config, SL_RASTER), "auto") == 0;
     bool ok = ((config &&
                 (!is_auto || sl_put_text(config, "raster",
                                          sl_settings_plugin(setup->settings, SL_RASTER)->name))) ||

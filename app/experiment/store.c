@@ -2,7 +2,6 @@
 
 #include "app/experiment/jobs.h"
 #include "app/experiment/references.h"
-#include "app/metrics.h"
 #include "base/compare.h"
 
 #include <dirent.h>

@@ -1,9 +1,9 @@
 find_file(SPLATLOOM_CHART_JS chart.min.js REQUIRED PATHS /usr/share /usr/local/share
           PATH_SUFFIXES javascript/chart.js DOC "Chart.js 3, which every report carries")
 
-add_library(sl_report STATIC data.c detail.c html.c thumbnail.c tile_map.c)
-target_link_libraries(sl_report PUBLIC sl_app
-                      PRIVATE PkgConfig::BASE64 PkgConfig::STB PkgConfig::WEBP PkgConfig::ZLIB)
+add_library(sl_report STATIC compare.c data.c export.c export_tables.c export_traces.c html.c results.c
+                             summary.c trace.c verdicts.c)
+target_link_libraries(sl_report PUBLIC sl_jobs PRIVATE PkgConfig::ZLIB)
 set(texts budget.js charts.js frames.js main.js map.js page.js report.css series.js tables.js)
-list(TRANSFORM texts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(TRANSFORM texts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)
 sl_embed(sl_report ${SPLATLOOM_CHART_JS} ${texts})

@@ -1,24 +1,18 @@
 #include "app/report/data.h"
 
+#include "app/experiment/thumbnail.h"
 #include "app/report/html.h"
-#include "app/report/thumbnail.h"
 
-/* cJSON accepts NULL for any item, so a failure to allocate only has to be remembered. */
 typedef struct builder {
     const cJSON *results;
     cJSON *strings, *lines;
     size_t picture_bytes;
-    bool failed;
+    bool ok;
 } builder;
 
 /* To an array if `key` is NULL. */
 static cJSON *add(builder *build, cJSON *parent, const char *key, cJSON *item) {
-    if (key ? sl_json_put(parent, key, item) : cJSON_AddItemToArray(parent, item)) {
-        return item;
-    }
-    cJSON_Delete(key ? NULL : item);
-    build->failed = true;
-    return NULL;
+    return sl_json_add(&build->ok, parent, key, item);
 }
 
 static void add_text(builder *build, cJSON *parent, const char *key, const char *text) {
@@ -34,7 +28,7 @@ static cJSON *add_view(builder *build, cJSON *parent, const char *key, const cJS
     cJSON *view = add(build, parent, key, cJSON_CreateObject());
     for (cJSON *member = json && cJSON_IsObject(json) ? json->child : NULL; member;
          member = member->next) {
-        build->failed |= !cJSON_AddItemReferenceToObject(view, member->string, member);
+        build->ok &= cJSON_AddItemReferenceToObject(view, member->string, member);
     }
     return view;
 }
@@ -147,11 +141,9 @@ static void add_group(builder *build, cJSON *groups, sl_group group) {
             continue;
         }
         cJSON *entries = add_row(build, rows, metric);
-        const cJSON *run = group.first;
-        const cJSON *comparison = NULL;
-        for (uint32_t i = 0; i < group.count; i++, run = run->next) {
-            add_entry(build, entries, metric, sl_result_number(run, metric->key), comparison);
-            comparison = comparison ? comparison->next : group.comparison;
+        for (sl_member member = {0}; sl_member_next(group, &member);) {
+            add_entry(build, entries, metric, sl_result_number(member.run, metric->key),
+                      member.comparison);
         }
     }
 }
@@ -180,7 +172,7 @@ static void add_overall(builder *build, cJSON *rows) {
 }
 
 cJSON *sl_report_data(const cJSON *results, const cJSON *details) {
-    builder build = {results};
+    builder build = {results, .ok = true};
     cJSON *data = cJSON_CreateObject();
     build.strings = add(&build, data, "strings", cJSON_CreateArray());
     cJSON *machines = add(&build, data, "machines", cJSON_CreateArray());
@@ -203,11 +195,8 @@ cJSON *sl_report_data(const cJSON *results, const cJSON *details) {
         add_run(&build, runs, result, detail);
         detail = detail ? detail->next : NULL;
     }
-    for (int rank = 0; !build.failed && add_frames(&build, runs, details, rank);) {
+    for (int rank = 0; build.ok && add_frames(&build, runs, details, rank);) {
         rank++;
     }
-    if (build.failed) {
-        cJSON_Delete(data);
-    }
-    return build.failed ? NULL : data;
+    return sl_whole(data, build.ok);
 }

@@ -2,7 +2,7 @@
 #ifndef SL_APP_REPORT_DATA_H
 #define SL_APP_REPORT_DATA_H
 
-#include "app/experiment/summary.h"
+#include "app/report/summary.h"
 
 /* The most base64 of pictures. Each run's worst frame has its turn before any second worst. */
 enum { SL_REPORT_PICTURE_BYTES = 16 << 20 };

@@ -1,7 +1,7 @@
 #include "app/report/html.h"
 
+#include "app/experiment/thumbnail.h"
 #include "app/report/data.h"
-#include "app/report/thumbnail.h"
 #include "budget.js.h"
 #include "chart.min.js.h"
 #include "charts.js.h"

@@ -2,11 +2,10 @@
  * and the first round only warms up. */
 #include "app/config.h"
 #include "app/experiment.h"
-#include "app/experiment/interval.h"
-#include "app/metrics.h"
+#include "app/json.h"
 #include "app/picture.h"
 #include "app/sdk/sdk.h"
-#include "base/compare.h"
+#include "app/statistics.h"
 #include "base/stopwatch.h"
 #include "gpu/renderer.h"
 
@@ -193,8 +192,8 @@ static void print_entrant(const bench *self, uint32_t index) {
         times[i] = each->ms[i + 1];
         differences[i] = log(times[i] / self->entrants[0].ms[i + 1]);
     }
-    qsort(times, setup->repeats, sizeof *times, sl_compare_doubles);
-    printf(" %9.3g ms", (times[setup->repeats / 2] + times[(setup->repeats - 1) / 2]) / 2);
+    sl_sort_numbers(times, setup->repeats);
+    printf(" %9.3g ms", sl_percentile(times, setup->repeats, 50));
     const sl_interval ratio = sl_interval_of(differences, setup->repeats, true);
     if (index == 0) {
         (void)puts("  yours");

@@ -3,7 +3,6 @@
 #include "app/sdk/trial.h"
 #include "base/file.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -62,13 +61,7 @@ static void run_case(sl_trial *trial, const sl_case *chosen, sl_finding *finding
                        : is_usage ? SL_MISUSED
                                   : SL_BROKEN;
     (void)snprintf(finding->note, sizeof finding->note, "%s", ok ? trial->note : error.message);
-    /* A note may quote a scene file, and must stay one line of plain text. */
-    sl_hide_credentials(finding->note);
-    for (char *c = finding->note; *c; c++) {
-        if (iscntrl((uint8_t)*c)) {
-            *c = ' ';
-        }
-    }
+    sl_make_showable(finding->note);
     if (*trial->folder) {
         (void)sl_folder_remove(trial->folder);
     }

@@ -1,6 +1,7 @@
 /* `plugin schema`: a JSON Schema for configs, from the tables that validate them. It admits all
  * that `run` does. Rules that span keys, and the range of a value with a unit, are left to `run`.
  */
+#include "app/json.h"
 #include "app/sdk/sdk.h"
 #include "app/setup.h"
 #include "base/params.h"
@@ -32,11 +33,8 @@ SL_PRINTF(2, 3) static cJSON *make(schema *self, const char *format, ...) {
     return json;
 }
 
-/* `key` is NULL for an array. Returns `value`. */
 static cJSON *put(schema *self, cJSON *parent, const char *key, cJSON *value) {
-    const bool is_put = key ? sl_json_put(parent, key, value) : cJSON_AddItemToArray(parent, value);
-    self->ok &= is_put;
-    return is_put ? value : NULL;
+    return sl_json_add(&self->ok, parent, key, value);
 }
 
 static cJSON *describe(schema *self, cJSON *json, const char *help) {
@@ -95,8 +93,8 @@ static cJSON *make_param(schema *self, const sl_param *param) {
 
 /* Takes `json`. A dotted key is also put in the object of its group. */
 static void add_key(schema *self, const char *group, const char *key, cJSON *json) {
-    char dotted[128];
-    (void)snprintf(dotted, sizeof dotted, "%s%s%s", group ? group : "", group ? "." : "", key);
+    sl_key whole = sl_key_below(group ? group : "", key);
+    char *dotted = whole.text;
     put(self, self->keys, dotted, json);
     char *dot = strchr(dotted, '.');
     if (dot) {
@@ -222,8 +220,5 @@ bool sl_sdk_schema(sl_app *app, const sl_arguments *arguments, sl_error *error) 
     put(&self, root, "$schema", cJSON_CreateString("http://json-schema.org/draft-07/schema#"));
     put(&self, root, "title", cJSON_CreateString("A splatloom config"));
     put(&self, root, "definitions", self.keys);
-    if (!self.ok) {
-        cJSON_Delete(root);
-    }
-    return sl_print_json(self.ok ? root : NULL, error);
+    return sl_print_json(sl_whole(root, self.ok), error);
 }

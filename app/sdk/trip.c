@@ -70,8 +70,7 @@ sl_settings *sl_trip_settings(sl_trip *trip, sl_error *error) {
         set_params(config, kind, trial->arguments, error) &&
         (!trip->choice || sl_config_put(config, key, trip->choice, error)) &&
         (!trip->layer || sl_sdk_add_layer(config, error, "%s", trip->layer));
-    const char *pipeline = cJSON_GetStringValue(sl_json_get(config, "pipeline"));
-    trip->is_async = pipeline && strcmp(pipeline, "async") == 0;
+    trip->is_async = strcmp(sl_result_text(config, "pipeline"), "async") == 0;
     sl_settings *settings = ok ? sl_settings_from(trial->app->context, config, NULL, error) : NULL;
     cJSON_Delete(config);
     return settings;

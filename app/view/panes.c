@@ -1,4 +1,5 @@
 /* Which scene, variants and plugins the window shows. */
+#include "app/config.h"
 #include "app/sdk/sdk.h"
 #include "app/view/viewer.h"
 #include "base/file.h"
@@ -88,10 +89,8 @@ bool sl_panes_toggle_split(sl_viewer *viewer, sl_error *error) {
 /* Whether a config means this file, where it once led to `plugin`. That may be an older build. */
 static bool means(const sl_viewer *viewer, const cJSON *config, const sl_plugin *plugin,
                   const sl_plugin_file *file) {
-    const cJSON *choice = plugin ? sl_json_get(config, sl_kind_name(plugin->kind)) : NULL;
-    const char *name =
-        cJSON_GetStringValue(cJSON_IsObject(choice) ? sl_json_get(choice, "plugin") : choice);
-    return name && sl_names_plugin_file(name)
+    const char *name = plugin ? sl_config_plugin(config, plugin->kind) : "";
+    return sl_names_plugin_file(name)
                ? strcmp(name, file->path) == 0
                : plugin &&
                      sl_sdk_named(viewer->context, plugin->kind, plugin->name).path == file->path;

@@ -1,9 +1,9 @@
 /* Intervals and verdicts, on made-up repeats. */
-#include "app/experiment/build.h"
-#include "app/experiment/compare.h"
-#include "app/experiment/interval.h"
-#include "app/experiment/summary.h"
+#include "app/json.h"
 #include "app/output.h"
+#include "app/report/compare.h"
+#include "app/report/summary.h"
+#include "app/statistics.h"
 #include "tests/support/command.h"
 
 #define LOADED "counters.loaded_bytes"

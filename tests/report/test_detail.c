@@ -1,9 +1,9 @@
 /* What a run keeps for the report. */
+#include "app/experiment/detail.h"
+#include "app/experiment/thumbnail.h"
+#include "app/experiment/tile_map.h"
 #include "app/metrics.h"
 #include "app/report/data.h"
-#include "app/report/detail.h"
-#include "app/report/thumbnail.h"
-#include "app/report/tile_map.h"
 #include "tests/support/test.h"
 
 #include <modp_b64.h>

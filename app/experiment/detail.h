@@ -1,7 +1,7 @@
 /* What the report shows of a run beyond results.json, gathered as it plays. Its size does not grow
  * with the run. docs/report.md gives the shape of the JSON. */
-#ifndef SL_APP_REPORT_DETAIL_H
-#define SL_APP_REPORT_DETAIL_H
+#ifndef SL_APP_EXPERIMENT_DETAIL_H
+#define SL_APP_EXPERIMENT_DETAIL_H
 
 #include "app/picture.h"
 

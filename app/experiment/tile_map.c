@@ -1,7 +1,7 @@
-#include "app/report/tile_map.h"
+#include "app/experiment/tile_map.h"
 
+#include "app/json.h"
 #include "app/output.h"
-#include "base/json.h"
 
 typedef struct walk {
     const sl_scene_info *scene;
@@ -58,7 +58,7 @@ static bool add_tiles(const walk *map, uint32_t id, uint32_t levels) {
 
 static bool put_point(cJSON *json, const char *key, const double point[3], sl_ground ground) {
     const double pair[2] = {point[ground.axes[0]], point[ground.axes[1]]};
-    return sl_json_put(json, key, cJSON_CreateDoubleArray(pair, 2));
+    return sl_put_vector(json, key, pair, 2);
 }
 
 bool sl_tile_map_add(cJSON *detail, const sl_scene_info *scene, sl_ground ground,

@@ -1,4 +1,4 @@
-#include "app/report/thumbnail.h"
+#include "app/experiment/thumbnail.h"
 
 #include <modp_b64.h>
 #include <stb_image_resize.h>

@@ -1,13 +1,11 @@
 /* The symmetric bootstrap-t interval. Each resample is scaled by its own standard error, which
  * keeps the coverage at 5 to 10 pairs, where percentiles of the mean are far too narrow. */
-#include "app/experiment/interval.h"
+#include "app/statistics.h"
 
-#include "app/setup.h"
 #include "base/compare.h"
 #include "base/hash.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stdlib.h>
 
 enum { RESAMPLES = 999, RANK_95 = 950 };
@@ -15,6 +13,12 @@ enum { RESAMPLES = 999, RANK_95 = 950 };
 /* A resample that misses the one odd value of a few has next to no spread, and scaled by that would
  * stretch the interval without bound. It counts as at least this much of the sample's. */
 #define LEAST_SPREAD 0.2
+
+void sl_sort_numbers(double *numbers, uint64_t count) {
+    if (count > 0) {
+        qsort(numbers, count, sizeof *numbers, sl_compare_doubles);
+    }
+}
 
 /* `spread` is the standard error, but for a factor that every resample shares. */
 typedef struct moments {
@@ -59,7 +63,7 @@ sl_interval sl_interval_of(const double *differences, uint32_t count, bool trims
                                 fmax(resampled.spread, LEAST_SPREAD * sample.spread);
         }
     }
-    qsort(distances, RESAMPLES, sizeof *distances, sl_compare_doubles);
+    sl_sort_numbers(distances, RESAMPLES);
     const double reach = distances[RANK_95 - 1] * sample.spread;
     return (sl_interval){sample.mean, sample.mean - reach, sample.mean + reach};
 }

@@ -1,4 +1,6 @@
-#include "app/experiment/summary.h"
+#include "app/report/summary.h"
+
+#include "app/text.h"
 
 #include <splatloom/splatloom.h>
 
@@ -44,9 +46,8 @@ void sl_group_heading(const cJSON *results, sl_group group, sl_lines lines) {
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
         char key[64];
         (void)snprintf(key, sizeof key, "settings.%s.plugin", sl_kind_name(kind));
-        const size_t used = strlen(plugins);
-        (void)snprintf(plugins + used, sizeof plugins - used, "%s%s %s", used ? ", " : "",
-                       sl_kind_name(kind), sl_result_text(run, key));
+        sl_append(plugins, sizeof plugins, "%s%s %s", *plugins ? ", " : "", sl_kind_name(kind),
+                  sl_result_text(run, key));
     }
     sl_say(lines, SL_PLAIN, "Baseline: %s (%s)", sl_run_label(results, run), plugins);
 }

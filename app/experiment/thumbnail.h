@@ -1,6 +1,6 @@
 /* Pictures small enough to keep in JSON: reduced, as WebP, in base64. */
-#ifndef SL_APP_REPORT_THUMBNAIL_H
-#define SL_APP_REPORT_THUMBNAIL_H
+#ifndef SL_APP_EXPERIMENT_THUMBNAIL_H
+#define SL_APP_EXPERIMENT_THUMBNAIL_H
 
 #include "app/picture.h"
 

@@ -1,6 +1,6 @@
 /* The tiles from above, and how often a run loaded each. */
-#ifndef SL_APP_REPORT_TILE_MAP_H
-#define SL_APP_REPORT_TILE_MAP_H
+#ifndef SL_APP_EXPERIMENT_TILE_MAP_H
+#define SL_APP_EXPERIMENT_TILE_MAP_H
 
 #include "app/ground.h"
 

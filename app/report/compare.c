@@ -1,9 +1,8 @@
-#include "app/experiment/compare.h"
+#include "app/report/compare.h"
 
-#include "app/experiment/build.h"
-#include "app/experiment/interval.h"
-#include "app/metrics.h"
-#include "app/setup.h"
+#include "app/experiment/group.h"
+#include "app/json.h"
+#include "app/statistics.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,5 @@
-#include "app/experiment/export.h"
-
-#include "app/experiment/trace.h"
-#include "app/metrics.h"
+#include "app/experiment/group.h"
+#include "app/report/export.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -185,10 +183,8 @@ static bool write_run(const sl_export *from, uint32_t index, const cJSON *run, F
     sl_log log = source.kept.log;
     const timeline self = {out, index + 1, calloc(log.frames + 1, sizeof(double)),
                            calloc(log.tiles + 1, sizeof(bool))};
-    char label[512];
-    (void)snprintf(label, sizeof label, "%s%s%s", sl_result_text(run, "variant"),
-                   *sl_result_text(run, "cell") ? " at " : "", sl_result_text(run, "cell"));
-    char *name = sl_json_string(label);
+    char *name = sl_json_string(
+        sl_name_run(sl_result_text(run, "variant"), sl_result_text(run, "cell")).text);
     ok = ok && ((self.starts_us && self.is_loading && name) || SL_NO_MEMORY(error));
     if (ok) {
         name_track(&self, 0, "process_name", name);

@@ -1,5 +1,6 @@
-#include "app/experiment/compare.h"
-#include "app/experiment/summary.h"
+#include "app/report/compare.h"
+#include "app/report/summary.h"
+#include "app/text.h"
 
 enum { LIST_BYTES = 1536, MOST_FAULTS = 20 };
 
@@ -38,14 +39,6 @@ sl_verdict sl_verdict_of(const sl_metric_row *row, const cJSON *comparison) {
     return verdict;
 }
 
-SL_PRINTF(2, 3) static void append(char list[LIST_BYTES], const char *format, ...) {
-    const size_t used = strlen(list);
-    va_list args;
-    va_start(args, format);
-    (void)vsnprintf(list + used, LIST_BYTES - used, format, args);
-    va_end(args);
-}
-
 /* Where the cold starts rule out the warm figure, that of all frames takes its place. */
 static bool is_headline(const sl_metric_row *row, const cJSON *comparison) {
     const cJSON *warm =
@@ -75,15 +68,15 @@ static void add_figure(char lists[][LIST_BYTES], const sl_metric_row *row,
         return;
     }
     char *list = lists[is_same ? SAME : verdict.tone];
-    append(list, "%s%s", *list ? "; " : "", row->label);
+    sl_append(list, LIST_BYTES, "%s%s", *list ? "; " : "", row->label);
     if (!is_same) {
         const double better = sl_result_number(entry, "better_cells");
         const double worse = sl_result_number(entry, "worse_cells");
-        append(list,
-               !*verdict.interval   ? " %s"
-               : better + worse > 0 ? " %s (%s, better in %.0f and worse in %.0f)"
-                                    : " %s (%s)",
-               verdict.change, verdict.interval, better, worse);
+        sl_append(list, LIST_BYTES,
+                  !*verdict.interval   ? " %s"
+                  : better + worse > 0 ? " %s (%s, better in %.0f and worse in %.0f)"
+                                       : " %s (%s)",
+                  verdict.change, verdict.interval, better, worse);
     }
 }
 
@@ -118,7 +111,7 @@ static void say_obstacles(const cJSON *comparison, uint32_t count, sl_lines line
             const cJSON *entry = entry_of(row, comparison);
             const char *why = is_worth_saying(row, comparison) ? sl_result_text(entry, "why") : "";
             if (!strstr(said, why)) {
-                append(said, "%s", why);
+                sl_append(said, LIST_BYTES, "%s", why);
                 sl_say(lines, SL_PLAIN, "Some figures have no verdict: %s.", why);
             }
         }
@@ -162,9 +155,8 @@ typedef struct faults {
 static bool may_say(const faults *found) { return found->jobs + found->unmet <= MOST_FAULTS; }
 
 static void find_faults(const cJSON *run, faults *found) {
-    char name[LIST_BYTES] = "";
-    append(name, "%s%s%s", sl_result_text(run, "variant"),
-           *sl_result_text(run, "cell") ? " at " : "", sl_result_text(run, "cell"));
+    const sl_run_name name =
+        sl_name_run(sl_result_text(run, "variant"), sl_result_text(run, "cell"));
     for (const cJSON *job = sl_result_list(run, "repeats"); job; job = job->next) {
         const char *failure = sl_result_text(job, "failed_check");
         if (strcmp(failure, SL_NOT_RUN) == 0) {
@@ -173,7 +165,7 @@ static void find_faults(const cJSON *run, faults *found) {
             found->jobs++;
             if (may_say(found)) {
                 sl_say(found->lines, SL_FAULT, "job %.0f (%s) failed%s: %s",
-                       sl_result_number(job, "job"), name,
+                       sl_result_number(job, "job"), name.text,
                        sl_json_get(job, "counters") ? " a check" : "", failure);
             }
         }
@@ -188,7 +180,7 @@ static void find_faults(const cJSON *run, faults *found) {
             char value[32];
             (void)snprintf(value, sizeof value, isnan(worst) ? "not measured" : "%.10g", worst);
             sl_say(found->lines, SL_FAULT,
-                   "%s missed an expectation: %s is %s, and must be at %s %.10g", name,
+                   "%s missed an expectation: %s is %s, and must be at %s %.10g", name.text,
                    sl_result_text(limit, "figure"), value, is_most ? "most" : "least",
                    sl_result_number(limit, is_most ? "max" : "min"));
         }

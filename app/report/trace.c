@@ -1,6 +1,8 @@
 /* A sweep of replays has millions of lines, and printf would take longer over them than the
  * replays did. */
-#include "app/experiment/trace.h"
+#include "app/report/trace.h"
+
+#include "app/json.h"
 
 #include <stdlib.h>
 
@@ -22,10 +24,6 @@ bool sl_trace_open(sl_trace *trace, sl_error *error) {
         ",overdraw,coverage,frame_state,list_epoch,stride,reused_ms,missing_detail,repeat\n",
         trace->frames.stream);
     return true;
-}
-
-char *sl_json_string(const char *text) {
-    return cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)text});
 }
 
 /* The apostrophe keeps a spreadsheet from taking a name for a formula. */

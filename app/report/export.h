@@ -1,6 +1,6 @@
 /* Results in the formats of other tools. docs/experiments.md describes each. */
-#ifndef SL_APP_EXPERIMENT_EXPORT_H
-#define SL_APP_EXPERIMENT_EXPORT_H
+#ifndef SL_APP_REPORT_EXPORT_H
+#define SL_APP_REPORT_EXPORT_H
 
 #include "app/experiment/store.h"
 

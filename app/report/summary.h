@@ -1,8 +1,8 @@
 /* results.json in words, for the terminal, the report and the tables. */
-#ifndef SL_APP_EXPERIMENT_SUMMARY_H
-#define SL_APP_EXPERIMENT_SUMMARY_H
+#ifndef SL_APP_REPORT_SUMMARY_H
+#define SL_APP_REPORT_SUMMARY_H
 
-#include "app/metrics.h"
+#include "app/experiment/group.h"
 
 #define SL_NOT_RUN "has not been run"
 #define SL_EXACT "exact"

@@ -1,4 +1,4 @@
-#include "app/experiment/export.h"
+#include "app/report/export.h"
 
 #include "app/cli.h"
 

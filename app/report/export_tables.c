@@ -1,6 +1,6 @@
-#include "app/experiment/export.h"
+#include "app/report/export.h"
 
-#include "app/experiment/summary.h"
+#include "app/report/summary.h"
 
 typedef struct style {
     void (*text)(FILE *out, const char *text); /* so that it stays text */

@@ -1,11 +1,8 @@
 /* The results of the jobs that a folder keeps. docs/results.md describes the files. */
-#ifndef SL_APP_EXPERIMENT_RESULTS_H
-#define SL_APP_EXPERIMENT_RESULTS_H
+#ifndef SL_APP_REPORT_RESULTS_H
+#define SL_APP_REPORT_RESULTS_H
 
 #include "base/json.h"
-
-/* results.json's tree, or NULL. */
-cJSON *sl_results_gather(const char *folder, const cJSON *plan, sl_error *error);
 
 /* Writes the four files and prints the summary. False also if the results hold a failure. Sets
  * *results for the caller to delete, unless they could not be gathered. */

@@ -1,6 +1,6 @@
 /* The `comparisons` and `overall` of results.json. docs/experiments.md gives the rules. */
-#ifndef SL_APP_EXPERIMENT_COMPARE_H
-#define SL_APP_EXPERIMENT_COMPARE_H
+#ifndef SL_APP_REPORT_COMPARE_H
+#define SL_APP_REPORT_COMPARE_H
 
 #include "base/json.h"
 

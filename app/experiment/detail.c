@@ -1,8 +1,9 @@
-#include "app/report/detail.h"
+#include "app/experiment/detail.h"
 
-#include "app/report/thumbnail.h"
-#include "app/report/tile_map.h"
-#include "base/json.h"
+#include "app/experiment/thumbnail.h"
+#include "app/experiment/tile_map.h"
+#include "app/json.h"
+#include "app/statistics.h"
 
 #include <stdlib.h>
 
@@ -117,7 +118,7 @@ bool sl_detail_picture(sl_detail *detail, const sl_picture *picture, const sl_pi
     cJSON **worst = detail->worst;
     uint32_t rank = 0;
     while (rank < WORST_FRAMES && worst[rank] &&
-           (!reference || cJSON_GetNumberValue(sl_json_get(worst[rank], "psnr")) <= psnr)) {
+           (!reference || sl_result_number(worst[rank], "psnr") <= psnr)) {
         rank++;
     }
     if (rank == WORST_FRAMES) {
@@ -148,11 +149,10 @@ static bool put_column(cJSON *json, const sl_detail *detail, column which) {
     for (uint32_t i = 0; i < detail->point_count; i++) {
         rounded[i] = round(detail->values[which][i] * steps) / steps;
     }
-    return sl_json_put(sl_json_get(json, columns[which].group), columns[which].key,
-                       cJSON_CreateDoubleArray(rounded, (int)detail->point_count));
+    return sl_put_vector(sl_json_get(json, columns[which].group), columns[which].key, rounded,
+                         (int)detail->point_count);
 }
 
-/* By nearest rank, as in results.json. */
 static bool put_stages(cJSON *json, double *const stage_ms[], const uint32_t stage_count[]) {
     static const int percents[] = {0,  1,  2,  5,  10, 15, 20, 25, 30, 35, 40, 45, 50,
                                    55, 60, 65, 70, 75, 80, 85, 90, 95, 98, 99, 100};
@@ -165,10 +165,11 @@ static bool put_stages(cJSON *json, double *const stage_ms[], const uint32_t sta
         if (stage_count[stage] > 0) {
             double times[COUNT];
             for (uint32_t i = 0; i < COUNT; i++) {
-                const uint64_t rank = ((uint64_t)percents[i] * stage_count[stage] + 99) / 100;
-                times[i] = round(stage_ms[stage][rank - (rank > 0)] * 1e6) / 1e6;
+                const double ms =
+                    sl_percentile(stage_ms[stage], stage_count[stage], (uint32_t)percents[i]);
+                times[i] = round(ms * 1e6) / 1e6;
             }
-            ok = sl_json_put(stages, sl_stage_name(stage), cJSON_CreateDoubleArray(times, COUNT)) &&
+            ok = sl_put_vector(stages, sl_stage_name(stage), times, COUNT) &&
                  cJSON_AddNumberToObject(samples, sl_stage_name(stage), stage_count[stage]);
         }
     }
@@ -186,10 +187,6 @@ cJSON *sl_detail_json(const sl_detail *detail, double *const stage_ms[SL_STAGE_C
     for (uint32_t i = 0; ok && i < WORST_FRAMES && detail->worst[i]; i++) {
         ok = frames && cJSON_AddItemToArray(frames, cJSON_Duplicate(detail->worst[i], true));
     }
-    if (ok && frames && put_stages(json, stage_ms, stage_count) &&
-        sl_tile_map_add(json, detail->scene, detail->ground, detail->loads)) {
-        return json;
-    }
-    cJSON_Delete(json);
-    return NULL;
+    return sl_whole(json, ok && frames && put_stages(json, stage_ms, stage_count) &&
+                              sl_tile_map_add(json, detail->scene, detail->ground, detail->loads));
 }

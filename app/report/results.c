@@ -1,19 +1,20 @@
-#include "app/experiment/results.h"
+#include "app/report/results.h"
 
 #include "app/cli.h"
-#include "app/experiment/build.h"
-#include "app/experiment/compare.h"
 #include "app/experiment/expect.h"
-#include "app/experiment/export.h"
 #include "app/experiment/store.h"
-#include "app/experiment/summary.h"
-#include "app/experiment/trace.h"
+#include "app/json.h"
+#include "app/report/compare.h"
+#include "app/report/export.h"
 #include "app/report/html.h"
+#include "app/report/summary.h"
+#include "app/report/trace.h"
+#include "app/statistics.h"
 
 typedef struct gathering {
     const char *folder;
     cJSON *results, *machines;
-    cJSON *details; /* NULL if only the results are wanted; then so is the trace */
+    cJSON *details;
     sl_trace trace;
     uint32_t not_run;
 } gathering;
@@ -22,9 +23,7 @@ static bool move_members(cJSON *to, cJSON *from) {
     bool ok = true;
     while (ok && from && cJSON_IsObject(from) && from->child) {
         cJSON *item = cJSON_DetachItemViaPointer(from, from->child);
-        char key[64];
-        (void)snprintf(key, sizeof key, "%s", item->string);
-        ok = sl_json_put(to, key, item);
+        ok = sl_json_put(to, sl_key_below("", item->string).text, item);
     }
     return ok;
 }
@@ -48,15 +47,13 @@ static bool note_machine(cJSON *machines, const cJSON *machine) {
 
 /* Makes each number below `figure` the mean of the repeats' numbers under the same key. */
 static void average(cJSON *figure, const char *parent, const cJSON *repeats) {
-    char key[256];
-    (void)snprintf(key, sizeof key, "%s%s%s", parent, *parent ? "." : "",
-                   figure->string ? figure->string : "");
+    const sl_key key = sl_key_below(parent, figure->string);
     for (cJSON *child = figure->child; child; child = child->next) {
-        average(child, key, repeats);
+        average(child, key.text, repeats);
     }
     sl_mean mean = {0};
     for (const cJSON *repeat = repeats->child; repeat; repeat = repeat->next) {
-        sl_mean_add(&mean, sl_result_number(repeat, key));
+        sl_mean_add(&mean, sl_result_number(repeat, key.text));
     }
     if (mean.count > 0 && (cJSON_IsNumber(figure) || cJSON_IsNull(figure))) {
         figure->type = cJSON_Number;
@@ -105,7 +102,7 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
             cJSON *figures = sl_json_get(kept.record, "figures");
             if (!means) {
                 means = cJSON_Duplicate(figures, true);
-                detail = self->details && index < SL_REPORT_DETAILS
+                detail = index < SL_REPORT_DETAILS
                              ? cJSON_DetachItemFromObjectCaseSensitive(kept.record, "detail")
                              : NULL;
                 ok = means && move_members(run, sl_json_get(kept.record, "run"));
@@ -113,8 +110,8 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
             ok = ok && move_members(repeat, sl_json_get(kept.record, "outcome")) &&
                  move_members(repeat, figures) &&
                  note_machine(self->machines, sl_json_get(kept.record, "machine")) &&
-                 (!self->details || sl_trace_add(&self->trace, kept.log, index,
-                                                 sl_result_text(run, "variant"), number, error));
+                 sl_trace_add(&self->trace, kept.log, index, sl_result_text(run, "variant"), number,
+                              error);
         } else {
             self->not_run += !*kept.failure;
             ok = sl_put_text(repeat, "failed_check", *kept.failure ? kept.failure : SL_NOT_RUN);
@@ -128,9 +125,7 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
     }
     ok = ok && move_members(run, means) &&
          sl_expect_judge(sl_json_get(run, "expectations"), repeats);
-    if (self->details) {
-        ok = cJSON_AddItemToArray(self->details, detail ? detail : cJSON_CreateNull()) && ok;
-    }
+    sl_json_add(&ok, self->details, NULL, detail ? detail : cJSON_CreateNull());
     cJSON_Delete(means);
     return (sl_json_put(run, "repeats", repeats) && ok) || SL_NO_MEMORY(error);
 }
@@ -157,12 +152,6 @@ static bool gather(gathering *self, const cJSON *plan, sl_error *error) {
               sl_json_put(results, "machine", cJSON_DetachItemFromArray(self->machines, 0))) &&
              sl_compare_runs(results)) ||
             SL_NO_MEMORY(error));
-}
-
-cJSON *sl_results_gather(const char *folder, const cJSON *plan, sl_error *error) {
-    gathering self = {folder};
-    const bool ok = gather(&self, plan, error);
-    return sl_whole(self.results, ok);
 }
 
 static bool has_changed(const char *folder, const sl_buffer *json) {
