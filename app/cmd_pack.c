@@ -32,12 +32,15 @@ static void on_interruption(void (*handler)(int)) {
     }
 }
 
-static bool check_out(const char *source, const char *out, sl_error *error) {
-    if (!out || !sl_text_ends_with(out, ".loom") || strlen(out) >= PATH_MAX) {
+static bool find_out(const char *source, const char *out, char file[PATH_MAX], sl_error *error) {
+    if (!out || !sl_text_ends_with(out, ".loom")) {
         return SL_REFUSE(error, "pack needs -o with a file name that ends in .loom");
     }
+    if (!sl_path_follow(out, file)) {
+        return SL_FAIL(error, "cannot write %s: %m", out);
+    }
     char other[PATH_MAX + sizeof SL_DRAFT_ENDING];
-    (void)snprintf(other, sizeof other, "%s" SL_DRAFT_ENDING, out);
+    (void)snprintf(other, sizeof other, "%s" SL_DRAFT_ENDING, file);
     if (sl_same_file(source, out) || sl_same_file(source, other)) {
         return SL_REFUSE(error, "%s: writing it would destroy the source; choose another name",
                          out);
@@ -66,9 +69,10 @@ static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
 static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     const char *source = arguments->operands[0];
     const char *out = arguments->options[OUT];
+    char file[PATH_MAX];
     sl_experiment experiment = {0};
     const sl_host *host =
-        check_out(source, out, error) &&
+        find_out(source, out, file, error) &&
                 sl_experiment_for_reading(&experiment, app, source, arguments, error)
             ? sl_host_create(experiment.runs[0].setup.settings, "pack", error)
             : NULL;
@@ -78,7 +82,7 @@ static bool pack(sl_app *app, const sl_arguments *arguments, sl_error *error) {
                        0,
                        SL_BUCKET_SPLATS,
                        prepare,
-                       .beside = out};
+                       .beside = file};
     bool ok =
         host && (sl_pack(&job, error) || SL_FAIL_IN(error, "%s: ", sl_source_label(source).text));
     const off_t bytes = ok ? lseek(draft.descriptor, 0, SEEK_END) : 0;

@@ -5,9 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <libgen.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -170,66 +168,18 @@ bool sl_folder_reach(const char *folder, uint32_t mode, sl_error *error) {
             SL_FAIL(error, "cannot make %s: %s", folder, strerror(errno)));
 }
 
-void sl_path_folder(const char *path, char folder[PATH_MAX]) {
-    char copy[PATH_MAX];
-    (void)snprintf(copy, sizeof copy, "%s", path);
-    (void)snprintf(folder, PATH_MAX, "%s", dirname(copy));
-}
-
-const char *sl_path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-char *sl_path_beside(const char *file, const char *name) {
-    const int folder_length = name[0] == '/' ? 0 : (int)(sl_path_name(file) - file);
-    char *path;
-    return asprintf(&path, "%.*s%s", folder_length, file, name) < 0 ? NULL : path;
-}
-
-bool sl_text_ends_with(const char *text, const char *ending) {
-    const size_t length = strlen(text);
-    return length >= strlen(ending) && strcasecmp(text + length - strlen(ending), ending) == 0;
-}
-
-bool sl_text_listed(const char *text, const char *const *list) {
-    while (list && *list && strcmp(text, *list) != 0) {
-        list++;
+/* stat refuses a loop, and a link that the kernel protects this user from. */
+bool sl_path_follow(const char *path, char file[PATH_MAX]) {
+    if (stat(path, &(struct stat){0}) != 0 && errno != ENOENT) {
+        return false;
     }
-    return list && *list;
-}
-
-bool sl_source_has_scheme(const char *source) {
-    const size_t length = strspn(source, "abcdefghijklmnopqrstuvwxyz0123456789+-");
-    return (length > 1 && source[length] == ':') || sl_source_is_url(source);
-}
-
-bool sl_source_is_url(const char *source) {
-    return strncasecmp(source, "http://", 7) == 0 || strncasecmp(source, "https://", 8) == 0;
-}
-
-sl_source_name sl_source_label(const char *source) {
-    sl_source_name label;
-    const char *slashes = sl_source_has_scheme(source) ? source + strcspn(source, ":") + 1 : "";
-    if (*slashes != '/') {
-        (void)snprintf(label.text, sizeof label.text, "%s", source);
-        return label;
+    char target[PATH_MAX + 1] = "";
+    if (readlink(path, target, PATH_MAX) < 0) {
+        (void)snprintf(file, PATH_MAX, "%s", path);
+        return true;
     }
-    const char *start = slashes + strspn(slashes, "/");
-    const size_t length = strcspn(start, "/?#");
-    const char *at = memrchr(start, '@', length);
-    const char *host = at ? at + 1 : start;
-    /* A port that is no number is the start of a password with a bare slash or the like in it. */
-    const char *port = host + strcspn(host, ":/?#");
-    if (*host != '[' && *port == ':' &&
-        port + 1 + strspn(port + 1, "0123456789") < start + length && strchr(port, '@')) {
-        host = strrchr(port, '@') + 1;
-    }
-    (void)snprintf(label.text, sizeof label.text, "%.*s%.*s", (int)(start - source), source,
-                   (int)strcspn(host, "?#"), host);
-    return label;
-}
-
-bool sl_names_plugin_file(const char *name) {
-    return strchr(name, '/') || sl_text_ends_with(name, ".so");
+    char *next = sl_path_beside(path, target);
+    const bool ok = next && sl_path_follow(next, file);
+    free(next);
+    return ok;
 }

@@ -7,13 +7,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-uint64_t sl_resident_bytes(void) {
-    char text[128] = "";
-    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    const bool known = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0;
+static uint64_t status_bytes(const char *key) {
+    char text[8192] = "";
+    int descriptor = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    const char *line =
+        descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0 ? strstr(text, key) : NULL;
     sl_close(&descriptor);
-    return known ? strtoull(strchrnul(text, ' '), NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+    return line ? strtoull(line + strlen(key), NULL, 10) * 1024 : 0;
 }
+
+uint64_t sl_resident_bytes(void) { return status_bytes("\nVmRSS:"); }
+uint64_t sl_peak_resident_bytes(void) { return status_bytes("\nVmHWM:"); }
 
 static uint32_t count_entries(const char *folder) {
     DIR *listing = opendir(folder);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 uint64_t sl_resident_bytes(void);
+uint64_t sl_peak_resident_bytes(void); /* of this program: getrusage counts from the fork */
 uint32_t sl_thread_count(void);
 uint32_t sl_open_file_count(void); /* with the one that it opens to find out */
 

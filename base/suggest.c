@@ -3,10 +3,9 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST = 40 };
-
-static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 /* Edits, a swap of neighbours among them, that turn one name into the other; case is ignored. */
 static uint32_t edit_distance(const char *a, const char *b) {
@@ -20,10 +19,9 @@ static uint32_t edit_distance(const char *a, const char *b) {
                 continue;
             }
             const uint32_t differs = tolower((uint8_t)a[i - 1]) != tolower((uint8_t)b[j - 1]);
-            cost[i][j] =
-                least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differs);
+            cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differs);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
             }
         }
     }

@@ -179,6 +179,18 @@ TEST(pack_keeps_a_private_file_private) {
                         "600\n");
 }
 
+TEST(pack_writes_where_a_link_leads) {
+    save_scene("s.ply", 9, 0);
+    test_succeeds("mkdir links far && ln -s ../far/file links/second && ln -s second links/a.loom");
+    /* The first time there is no such file. */
+    for (uint32_t i = 0; i < 2; i++) {
+        test_succeeds("splatloom pack s.ply -o links/a.loom && test -L links/a.loom &&"
+                      " test -L links/second && splatloom info far/file && : >far/file");
+    }
+    test_refuses("ln -s loop.loom loop.loom && splatloom pack s.ply -o loop.loom", 1,
+                 "Too many levels of symbolic links");
+}
+
 TEST(pack_never_writes_over_its_source) {
     save_scene("s.ply", 9, 0);
     test_succeeds("splatloom pack s.ply -o s.loom && cp s.ply x.loom.partial && ln -s s.ply "
@@ -264,6 +276,7 @@ RUN_TESTS(cmocka_unit_test(pack_keeps_every_splat_and_is_the_same_at_any_thread_
           cmocka_unit_test(a_corrupt_tile_is_reported_and_its_parent_stays_on_screen),
           cmocka_unit_test(a_pack_that_is_killed_or_runs_out_of_disk_leaves_the_old_file_whole),
           cmocka_unit_test(pack_keeps_a_private_file_private),
+          cmocka_unit_test(pack_writes_where_a_link_leads),
           cmocka_unit_test(pack_never_writes_over_its_source),
           cmocka_unit_test(a_large_scene_is_packed_once_and_again_when_it_changes),
           cmocka_unit_test(a_stamp_follows_every_file_that_a_scene_leads_to),
