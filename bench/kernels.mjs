@@ -1,6 +1,6 @@
 // The rows that splatloom-bench times and checks inside one process.
 import { join } from "node:path";
-import { printHeading, printRatio } from "./table.mjs";
+import { printRatio } from "./table.mjs";
 import { ROOT, run } from "./tools.mjs";
 
 /** @typedef {import("./options.mjs").Scene} Scene */
@@ -23,8 +23,5 @@ export const cull = ({ source }, { isa }) => printKernel(["cull", source, isa], 
 /** @type {(scene: Scene, options: Options) => void} */
 export const sort = ({ source }, { isa }) => printKernel(["sort", source, isa], (threads) => (threads === 1 ? 1.5 : 2.5));
 
-/** @param {Options} options */
-export function plan({ scenes, isa }) {
-    printHeading("A scene of many tiles. The peer is the cull and sort of the same frames");
-    printKernel(["plan", scenes[0].source, isa], () => 10);
-}
+/** @type {(scene: Scene) => void} */
+export const plan = ({ source }) => printKernel(["plan", source], () => 10);

@@ -36,6 +36,7 @@ const sceneSteps = chosen([
     [["frame", "gl", "lod"], frames],
     [["read"], read],
     [["pack"], pack],
+    [["plan"], plan],
     [["gpu"], gpu],
 ]);
 for (const scene of sceneSteps.length ? options.scenes : []) {
@@ -44,6 +45,6 @@ for (const scene of sceneSteps.length ? options.scenes : []) {
         await attempt(rows, () => step(scene, options));
     }
 }
-for (const [rows, step] of chosen([[["plan"], plan], [["policies"], policies], [["verdicts"], verdicts]])) {
+for (const [rows, step] of chosen([[["policies"], policies], [["verdicts"], verdicts]])) {
     await attempt(rows, () => step(options));
 }
