@@ -40,7 +40,7 @@ static bool cover(sl_residency *residency, uint32_t id) {
     sl_tile_state *state = &residency->tiles[id];
     sl_tile_list *drawn = &residency->drawn;
     const uint32_t before = drawn->count;
-    const bool is_resident = state->presence == SL_RESIDENT;
+    const bool is_resident = residency->is_resident[id];
     const bool is_replaced = tile->splat_count == 0 || sl_is_refined(residency->demand, id);
     if ((is_replaced || (!is_resident && state->resident_below > 0)) &&
         cover_children(residency, id)) {
@@ -53,7 +53,7 @@ static bool cover(sl_residency *residency, uint32_t id) {
     if (is_resident) {
         drawn->ids[drawn->count++] = id;
         /* It is held even if an ancestor hides it for now: it is part of the way back. */
-        state->stand_in_frame = residency->frame;
+        sl_residency_warm(residency, id)->stand_in_frame = residency->frame;
     }
     /* A late tile whose centres are all outside the view at most frays its edge, which is far less
      * of a loss than an ancestor in place of everything else. */
@@ -72,10 +72,10 @@ static void find_drawn(sl_residency *residency) {
         /* Of the coarsest level, tiles are wanted that are replaced or out of view. */
         const bool shows = !residency->scene->is_base[id] ||
                            (!sl_is_refined(demand, id) && is_visible(residency, id));
-        if (shows && residency->tiles[id].presence == SL_RESIDENT) {
+        if (shows && residency->is_resident[id]) {
             residency->drawn.ids[residency->drawn.count++] = id;
         }
-        all_there &= !shows || residency->tiles[id].presence == SL_RESIDENT;
+        all_there &= !shows || residency->is_resident[id];
     }
     residency->is_waiting = !all_there;
     residency->has_hole = !all_there || !demand->covers_view;
@@ -123,16 +123,14 @@ static uint64_t list_bridges(sl_residency *residency, uint32_t id) {
     return bytes;
 }
 
-/* Returns the bytes of the wanted tiles and the stand-ins. */
-static uint64_t list_in_use(sl_residency *residency) {
+/* Those of the wanted tiles and the stand-ins. */
+static uint64_t bytes_in_use(const sl_residency *residency) {
     uint64_t bytes = residency->claimed_bytes;
-    residency->in_use.count = 0;
-    for (uint32_t i = 0; i < residency->resident.count; i++) {
+    for (uint32_t i = 0; i < residency->warm_count; i++) {
         const uint32_t tile = residency->resident.ids[i];
-        const bool is_wanted = sl_is_wanted(residency, tile);
-        if (is_wanted || residency->tiles[tile].stand_in_frame == residency->frame) {
-            residency->in_use.ids[residency->in_use.count++] = tile;
-            bytes += is_wanted ? 0 : sl_scene_tile_bytes(residency->scene, tile);
+        if (!sl_is_wanted(residency, tile) &&
+            residency->tiles[tile].stand_in_frame == residency->frame) {
+            bytes += sl_scene_tile_bytes(residency->scene, tile);
         }
     }
     return bytes;
@@ -141,9 +139,12 @@ static uint64_t list_in_use(sl_residency *residency) {
 /* Bridges take only what the wanted tiles and the stand-ins leave, so they can block neither. */
 void sl_cover_plan(sl_residency *residency) {
     sl_tile_list *bridges = &residency->bridges;
-    find_drawn(residency);
-    uint64_t bytes = list_in_use(residency);
     bridges->count = 0;
+    find_drawn(residency);
+    if (!residency->is_waiting) {
+        return;
+    }
+    uint64_t bytes = bytes_in_use(residency);
     for (uint32_t i = 0; i < residency->drawn.count; i++) {
         const uint32_t id = residency->drawn.ids[i];
         if (sl_is_refined(residency->demand, id) &&
@@ -161,7 +162,10 @@ void sl_cover_plan(sl_residency *residency) {
 }
 
 void sl_cover_draw(sl_residency *residency) {
-    find_drawn(residency);
+    /* If all that shows was there, it still is. */
+    if (residency->is_waiting) {
+        find_drawn(residency);
+    }
     for (uint32_t i = 0; i < residency->drawn.count; i++) {
         sl_tile_state *state = &residency->tiles[residency->drawn.ids[i]];
         state->drawn_frame = state->listed_frame = residency->frame;
@@ -171,15 +175,15 @@ void sl_cover_draw(sl_residency *residency) {
 
 static void add_margin(sl_residency *residency, const sl_view *padded, uint32_t id) {
     const sl_tile *tile = &residency->scene->info.tiles[id];
-    sl_tile_state *state = &residency->tiles[id];
-    const bool is_resident = state->presence == SL_RESIDENT;
+    const sl_tile_state *state = &residency->tiles[id];
+    const bool is_resident = residency->is_resident[id];
     if (state->drawn_frame == residency->frame || (!is_resident && state->resident_below == 0) ||
         !sl_view_sees(padded, &tile->bounds)) {
         return;
     }
     if (is_resident && !is_visible(residency, id)) {
         residency->drawn.ids[residency->drawn.count++] = id;
-        state->listed_frame = residency->frame;
+        sl_residency_warm(residency, id)->listed_frame = residency->frame;
         return;
     }
     for (uint32_t child = 0; child < tile->child_count; child++) {

@@ -1,6 +1,8 @@
 /* How much of the screen lacks the detail that was asked for. It needs only the tiles' bounds. */
 #include "session.h"
 
+#include "sight.h"
+
 /* The screen is sampled by a grid of rays. A row of them is a word. */
 enum { COLUMNS = 64, ROWS = 36 };
 
@@ -87,11 +89,13 @@ static bool has_drawn_below(const survey *self, uint32_t id) {
 }
 
 /* Goes down to the tiles that `detail` asks for, and marks those that do not show. */
-static void visit(survey *self, uint32_t id) {
+static void visit(survey *self, uint32_t id, uint32_t planes) {
     const sl_residency *residency = self->residency;
     const sl_tile *tile = &residency->scene->info.tiles[id];
     const double detail_px = residency->settings->detail_px;
-    if (!sl_view_sees_centres(residency->view, &tile->bounds)) {
+    sl_bounds centres = tile->bounds;
+    centres.radius = 0;
+    if (!sl_is_seen(residency->view, planes, &centres)) {
         return;
     }
     if (tile->splat_count > 0 &&
@@ -106,8 +110,9 @@ static void visit(survey *self, uint32_t id) {
     if (residency->tiles[id].resident_below == 0 && !meets_unmarked(self, &tile->bounds, false)) {
         return;
     }
+    planes = sl_planes_cutting(residency->view, planes, &centres);
     for (uint32_t i = 0; i < tile->child_count; i++) {
-        visit(self, tile->first_child + i);
+        visit(self, tile->first_child + i, planes);
     }
 }
 
@@ -119,7 +124,7 @@ double sl_session_missing_detail(const sl_session *session) {
         return 0;
     }
     survey self = {residency, session->is_sparse};
-    visit(&self, 0);
+    visit(&self, 0, SL_ALL_PLANES);
     int32_t count = 0;
     for (uint32_t row = 0; row < ROWS; row++) {
         count += __builtin_popcountll(self.lacking[row]);

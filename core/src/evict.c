@@ -122,7 +122,20 @@ static void sift(sl_ranked *heap, uint32_t count, uint32_t at, sl_ranked item) {
     heap[at] = item;
 }
 
-static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *request) {
+static void rank(sl_residency *residency, const sl_eviction_request *request) {
+    const sl_eviction *policy = residency->eviction->plugin->vtable;
+    policy->score(residency->eviction->self, request, residency->scores);
+    residency->ranked_count = request->candidate_count;
+    for (uint32_t i = request->candidate_count; i-- > 0;) {
+        const bool is_nan = isnan(residency->scores[i]);
+        residency->counters->invalid_victims += is_nan;
+        sift(residency->ranked, request->candidate_count, i,
+             (sl_ranked){is_nan ? 0 : residency->scores[i], request->candidates[i].tile});
+    }
+}
+
+static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *request,
+                           sl_hold hold) {
     const sl_eviction *policy = residency->eviction->plugin->vtable;
     const uint32_t count = request->candidate_count;
     sl_evict_notify(residency);
@@ -130,27 +143,38 @@ static uint32_t ask_policy(sl_residency *residency, const sl_eviction_request *r
         const uint32_t named =
             policy->choose(residency->eviction->self, request, residency->victims);
         residency->counters->invalid_victims += named > count;
-        return named < count ? named : count;
+        return MIN(named, count);
     }
-    policy->score(residency->eviction->self, request, residency->scores);
+    /* Loads start in many small batches, and one ranking serves all of a frame's. */
+    if (hold != SL_HOLD_NONE || residency->ranked_count != count) {
+        rank(residency, request);
+    }
     sl_ranked *heap = residency->ranked;
-    for (uint32_t i = count; i-- > 0;) {
-        const bool is_nan = isnan(residency->scores[i]);
-        residency->counters->invalid_victims += is_nan;
-        sift(heap, count, i,
-             (sl_ranked){is_nan ? 0 : residency->scores[i], request->candidates[i].tile});
-    }
     uint32_t named = 0;
     for (uint64_t bytes = 0; bytes < request->needed_bytes;) {
         bytes += sl_scene_tile_bytes(residency->scene, heap->tile);
         residency->victims[named++] = heap->tile;
         sift(heap, count - named, 0, heap[count - named]);
     }
+    residency->ranked_count = hold == SL_HOLD_NONE ? count - named : 0;
     return named;
 }
 
 static bool is_candidate(const sl_residency *residency, uint32_t tile, sl_hold hold) {
-    return residency->tiles[tile].presence == SL_RESIDENT && sl_hold_on(residency, tile) == hold;
+    return residency->is_resident[tile] && sl_hold_on(residency, tile) == hold;
+}
+
+/* The cold ones stand ready, and others are gathered in front of them. */
+static void find_candidates(sl_residency *residency, sl_hold hold, sl_eviction_request *request) {
+    const uint32_t warm_count = residency->warm_count;
+    request->candidates = residency->candidates + (hold == SL_HOLD_NONE ? warm_count : 0);
+    request->candidate_count = hold == SL_HOLD_NONE ? residency->resident.count - warm_count : 0;
+    for (uint32_t i = 0; hold != SL_HOLD_NONE && i < warm_count; i++) {
+        const uint32_t tile = residency->resident.ids[i];
+        if (is_candidate(residency, tile, hold)) {
+            residency->candidates[request->candidate_count++] = sl_as_candidate(residency, tile);
+        }
+    }
 }
 
 /* Returns the bytes freed. */
@@ -159,22 +183,15 @@ static uint64_t evict_among(sl_residency *residency, uint64_t needed_bytes, sl_h
     sl_eviction_request request = {.view = residency->view,
                                    .tiles = scene->info.tiles,
                                    .tile_count = scene->info.tile_count,
-                                   .candidates = residency->candidates,
                                    .frame = residency->frame,
                                    .budget_bytes = residency->budget_bytes,
                                    .detail_px = residency->demand->detail_px};
-    for (uint32_t i = 0; i < residency->resident.count; i++) {
-        const uint32_t tile = residency->resident.ids[i];
-        if (is_candidate(residency, tile, hold)) {
-            const uint64_t bytes = sl_scene_tile_bytes(scene, tile);
-            residency->candidates[request.candidate_count++] =
-                (sl_candidate){tile, bytes, residency->tiles[tile].wanted_frame};
-            request.needed_bytes += bytes;
-        }
+    find_candidates(residency, hold, &request);
+    for (uint32_t i = 0; i < request.candidate_count && request.needed_bytes < needed_bytes; i++) {
+        request.needed_bytes =
+            MIN(needed_bytes, request.needed_bytes + request.candidates[i].bytes);
     }
-    request.needed_bytes =
-        needed_bytes < request.needed_bytes ? needed_bytes : request.needed_bytes;
-    const uint32_t named = request.candidate_count > 0 ? ask_policy(residency, &request) : 0;
+    const uint32_t named = request.candidate_count > 0 ? ask_policy(residency, &request, hold) : 0;
 
     uint64_t freed = 0;
     for (uint32_t i = 0; i < named && freed < request.needed_bytes; i++) {

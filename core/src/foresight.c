@@ -27,7 +27,7 @@ static bool rehearse(const sl_hooks *hooks, const sl_scene *scene, sl_limits lim
             }
             sl_select(scene, &view, limits, &demand, &demand);
         }
-        *peak_bytes = demand.bytes > *peak_bytes ? demand.bytes : *peak_bytes;
+        *peak_bytes = MAX(*peak_bytes, demand.bytes);
         ok =
             !policy ||
             ((const sl_eviction *)policy->plugin->vtable)

@@ -90,8 +90,7 @@ static void prefetch_tiles(sl_session *session) {
     const sl_prefetch *prefetch = instance->plugin->vtable;
     const forecast ahead = {{session->views, session->view_count, scene->info.tiles,
                              scene->info.tile_count, scene->parents, session->demand.tiles,
-                             session->demand.count, residency->in_use.ids, residency->in_use.count,
-                             residency->resident.ids, residency->resident.count,
+                             session->demand.count, residency->is_resident,
                              session->demand.detail_px, scene->page_bytes,
                              sl_plan_spare_bytes(residency, false), forecast_demand},
                             session};
@@ -121,8 +120,8 @@ sl_tile_status sl_session_tile(const sl_session *session, uint32_t tile) {
     assert(tile < residency->scene->info.tile_count);
     const sl_tile_state *state = &residency->tiles[tile];
     const bool is_wanted = state->wanted_frame > 0 && sl_is_wanted(residency, tile);
-    if (state->presence != SL_RESIDENT) {
-        return state->presence == SL_LOADING ? SL_TILE_LOADING
+    if (!residency->is_resident[tile]) {
+        return state->is_loading             ? SL_TILE_LOADING
                : sl_is_lost(residency, tile) ? SL_TILE_LOST
                : is_wanted                   ? SL_TILE_MISSING
                                              : SL_TILE_ABSENT;
@@ -140,7 +139,7 @@ static void report_tiles(sl_session *session, sl_frame_report *report) {
     uint32_t base_tiles = 0;
     for (uint32_t i = 0; i < residency->wanted.count; i++) {
         const uint32_t tile = residency->wanted.ids[i];
-        const bool is_resident = residency->tiles[tile].presence == SL_RESIDENT;
+        const bool is_resident = residency->is_resident[tile];
         base_tiles += session->scene->is_base[tile] && (is_resident || sl_is_lost(residency, tile));
         if (!is_resident) {
             report->missing_bytes += sl_scene_tile_bytes(session->scene, tile);
@@ -151,8 +150,7 @@ static void report_tiles(sl_session *session, sl_frame_report *report) {
     session->has_base |= base_tiles == session->scene->base_count;
     for (uint32_t i = 0; i < residency->bridges.count; i++) {
         const uint32_t tile = residency->bridges.ids[i];
-        report->loading_tiles +=
-            !sl_is_wanted(residency, tile) && residency->tiles[tile].presence != SL_RESIDENT;
+        report->loading_tiles += !sl_is_wanted(residency, tile) && !residency->is_resident[tile];
     }
     for (uint32_t i = 0; i < residency->drawn.count; i++) {
         report->stand_in_tiles += stands_in(residency, residency->drawn.ids[i]);
@@ -209,15 +207,9 @@ static void count_frame(sl_session *session, const sl_frame_report *report) {
     counters->unsatisfiable_frames += report->state == SL_BUDGET_UNSATISFIABLE;
     const uint64_t adapter_bytes =
         sl_instance_memory(scene->adapter)->bytes + scene->info.memory_bytes;
-    if (adapter_bytes > session->peaks.adapter_bytes) {
-        session->peaks.adapter_bytes = adapter_bytes;
-    }
-    if (report->wanted_bytes > counters->peak_wanted_bytes) {
-        counters->peak_wanted_bytes = report->wanted_bytes;
-    }
-    if (report->left_out_bytes > counters->peak_left_out_bytes) {
-        counters->peak_left_out_bytes = report->left_out_bytes;
-    }
+    session->peaks.adapter_bytes = MAX(session->peaks.adapter_bytes, adapter_bytes);
+    counters->peak_wanted_bytes = MAX(counters->peak_wanted_bytes, report->wanted_bytes);
+    counters->peak_left_out_bytes = MAX(counters->peak_left_out_bytes, report->left_out_bytes);
 }
 
 /* A replay has no list. It counts the splats that would be handed to the culler. */

@@ -38,7 +38,7 @@ void sl_load_start(sl_residency *residency, uint32_t tile) {
         return;
     }
     sl_tile_state *state = &residency->tiles[tile];
-    state->presence = SL_LOADING;
+    state->is_loading = true;
     residency->ledger.reserved_bytes += sl_scene_tile_bytes(scene, tile);
     const sl_event_type why = sl_is_wanted(residency, tile)             ? SL_EVENT_REQUESTED
                               : state->bridge_frame == residency->frame ? SL_EVENT_BRIDGED
@@ -156,6 +156,7 @@ static void admit(sl_residency *residency, const sl_transfer *load) {
     }
     sl_tile_state *state = &residency->tiles[tile];
     sl_residency_set_resident(residency, tile, true);
+    state->is_loading = false;
     state->lease = load->lease;
     state->failures = 0;
     state->drawn_frame = state->listed_frame = 0;
@@ -176,7 +177,7 @@ static void discard(sl_residency *residency, const sl_transfer *load) {
     sl_residency_release_lease(residency, load->tile, load->lease);
     sl_residency_free_pages(residency, load->tile);
     residency->ledger.reserved_bytes -= sl_scene_tile_bytes(residency->scene, load->tile);
-    residency->tiles[load->tile].presence = SL_ABSENT;
+    residency->tiles[load->tile].is_loading = false;
 }
 
 static void fail(sl_residency *residency, const sl_transfer *load) {

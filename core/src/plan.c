@@ -13,6 +13,25 @@ static void drop_reported_events(sl_residency *residency) {
     residency->reported_count = 0;
 }
 
+/* Leaving out every tile that is held is what makes prefetch give way before any of them. */
+static void count_held(sl_residency *residency) {
+    residency->held_bytes = residency->claimed_bytes;
+    residency->revisit_bytes = 0;
+    for (uint32_t i = 0; i < residency->bridges.count; i++) {
+        const uint32_t tile = residency->bridges.ids[i];
+        residency->held_bytes +=
+            sl_is_wanted(residency, tile) ? 0 : sl_scene_tile_bytes(residency->scene, tile);
+    }
+    for (uint32_t i = 0; i < residency->warm_count; i++) {
+        const uint32_t tile = residency->resident.ids[i];
+        const sl_hold hold = sl_hold_on(residency, tile);
+        if (hold != SL_HOLD_NONE && hold != SL_HOLD_NEEDED) {
+            *(hold == SL_HOLD_REVISIT ? &residency->revisit_bytes : &residency->held_bytes) +=
+                sl_scene_tile_bytes(residency->scene, tile);
+        }
+    }
+}
+
 void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_frame) {
     const sl_demand *demand = residency->demand;
     drop_reported_events(residency);
@@ -27,6 +46,7 @@ void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_fr
     for (uint32_t i = 0; i < demand->count; i++) {
         sl_tile_state *state = &residency->tiles[demand->tiles[i]];
         if (state->wanted_frame == 0 || state->wanted_frame + 1 < residency->frame) {
+            sl_residency_warm(residency, demand->tiles[i]);
             sl_residency_event(residency, SL_EVENT_WANTED, demand->tiles[i], view->epoch, NULL);
             /* An outage should not lose a tile for good: coming back to it earns new tries. */
             if (sl_is_lost(residency, demand->tiles[i]) && view->time_s >= state->retry_s) {
@@ -49,61 +69,41 @@ void sl_plan_want(sl_residency *residency, const sl_view *view, uint64_t read_fr
     memcpy(residency->wanted.ids, demand->tiles, demand->count * sizeof *demand->tiles);
     residency->wanted.count = demand->count;
     sl_cover_plan(residency);
+    count_held(residency);
 }
 
-/* Leaving out every tile that is held is what makes prefetch give way before any of them. */
 uint64_t sl_plan_spare_bytes(const sl_residency *residency, bool urgent) {
-    uint64_t taken = residency->claimed_bytes;
-    for (uint32_t i = 0; i < residency->prefetch.count; i++) {
-        const uint32_t tile = residency->prefetch.ids[i];
-        const bool counted = sl_is_wanted(residency, tile) ||
-                             residency->tiles[tile].bridge_frame == residency->frame;
-        taken += counted ? 0 : sl_scene_tile_bytes(residency->scene, tile);
-    }
-    for (uint32_t i = 0; i < residency->bridges.count; i++) {
-        const uint32_t tile = residency->bridges.ids[i];
-        taken += sl_is_wanted(residency, tile) ? 0 : sl_scene_tile_bytes(residency->scene, tile);
-    }
-    for (uint32_t i = 0; i < residency->resident.count; i++) {
-        const uint32_t tile = residency->resident.ids[i];
-        const sl_hold hold = sl_hold_on(residency, tile);
-        if (hold > (urgent ? SL_HOLD_REVISIT : SL_HOLD_NONE) && hold != SL_HOLD_NEEDED) {
-            taken += sl_scene_tile_bytes(residency->scene, tile);
-        }
-    }
+    const uint64_t taken = residency->held_bytes + (urgent ? 0 : residency->revisit_bytes);
     return taken < residency->budget_bytes ? residency->budget_bytes - taken : 0;
 }
 
 static void add_prefetch(sl_residency *residency, const uint32_t *tiles, uint32_t count,
                          bool urgent) {
-    const uint32_t tile_count = residency->scene->info.tile_count;
-    uint64_t spare_bytes = count > 0 ? sl_plan_spare_bytes(residency, urgent) : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t tile = tiles[i];
-        if (tile >= tile_count) {
+    for (const uint32_t *tile = tiles; tile < tiles + count; tile++) {
+        if (*tile >= residency->scene->info.tile_count) {
             residency->counters->invalid_prefetches++;
             continue;
         }
-        const sl_tile_state *state = &residency->tiles[tile];
-        const bool is_needed = sl_is_needed(residency, tile);
-        const bool is_held =
-            state->presence == SL_RESIDENT &&
-            sl_hold_on(residency, tile) > (urgent ? SL_HOLD_REVISIT : SL_HOLD_NONE);
+        const bool is_needed = sl_is_needed(residency, *tile);
+        const sl_hold hold =
+            residency->is_resident[*tile] ? sl_hold_on(residency, *tile) : SL_HOLD_NONE;
         /* Urgency brings even a wanted tile forward, at no cost. */
-        if (sl_tile_page_count(residency, tile) == 0 || is_held || (is_needed && !urgent) ||
-            state->prefetch_frame == residency->frame) {
+        if (hold > (urgent ? SL_HOLD_REVISIT : SL_HOLD_NONE) || (is_needed && !urgent) ||
+            residency->tiles[*tile].prefetch_frame == residency->frame ||
+            sl_tile_page_count(residency, *tile) == 0) {
             continue;
         }
-        const uint64_t bytes = is_needed ? 0 : sl_scene_tile_bytes(residency->scene, tile);
-        if (bytes > spare_bytes) {
+        const uint64_t bytes = is_needed ? 0 : sl_scene_tile_bytes(residency->scene, *tile);
+        if (bytes > sl_plan_spare_bytes(residency, urgent)) {
             break;
         }
-        spare_bytes -= bytes;
-        residency->tiles[tile].prefetch_frame = residency->frame;
+        residency->held_bytes += bytes;
+        residency->revisit_bytes -= hold == SL_HOLD_REVISIT ? bytes : 0;
+        sl_residency_warm(residency, *tile)->prefetch_frame = residency->frame;
         if (urgent) {
-            sl_keep_for_revisit(residency, tile);
+            sl_keep_for_revisit(residency, *tile);
         }
-        residency->prefetch.ids[residency->prefetch.count++] = tile;
+        residency->prefetch.ids[residency->prefetch.count++] = *tile;
     }
 }
 
@@ -111,8 +111,8 @@ void sl_plan_prefetch(sl_residency *residency, const uint32_t *tiles, uint32_t c
                       uint32_t urgent_count) {
     const uint32_t tile_count = residency->scene->info.tile_count;
     residency->counters->invalid_prefetches += count > tile_count;
-    count = count < tile_count ? count : tile_count;
-    urgent_count = urgent_count < count ? urgent_count : count;
+    count = MIN(count, tile_count);
+    urgent_count = MIN(urgent_count, count);
     add_prefetch(residency, tiles, urgent_count, true);
     residency->urgent_count = residency->prefetch.count;
     add_prefetch(residency, tiles + urgent_count, count - urgent_count, false);
@@ -121,7 +121,7 @@ void sl_plan_prefetch(sl_residency *residency, const uint32_t *tiles, uint32_t c
 static bool may_request(const sl_residency *residency, uint32_t tile) {
     const sl_tile_state *state = &residency->tiles[tile];
     /* The coarsest level never leaves the demand to earn new tries, so its tries have no limit. */
-    return state->presence == SL_ABSENT &&
+    return !residency->is_resident[tile] && !state->is_loading &&
            (!sl_is_lost(residency, tile) ||
             (residency->scene->has_levels && residency->scene->is_base[tile])) &&
            (state->failures == 0 || residency->view->time_s >= state->retry_s);
@@ -211,6 +211,7 @@ static void settle_budget(sl_residency *residency) {
 }
 
 void sl_plan_update(sl_residency *residency) {
+    sl_residency_cool(residency);
     sl_evict_reclaim(residency);
     sl_loads_review(residency);
     make_room(residency, 0, SL_HOLD_STAND_IN);

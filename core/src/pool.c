@@ -61,9 +61,7 @@ bool sl_pages_take(sl_pages *pages, uint32_t count, uint32_t *taken) {
     }
     sl_memory_count(pages->memory,
                     (int64_t)((pages->touched_count - touched_before) * sizeof(sl_page_info)));
-    if (sl_pages_in_use(pages) > pages->peak_count) {
-        pages->peak_count = sl_pages_in_use(pages);
-    }
+    pages->peak_count = MAX(pages->peak_count, sl_pages_in_use(pages));
     return true;
 }
 

@@ -12,7 +12,7 @@ static bool find_pages(sl_array *pages, const sl_residency *residency, sl_error 
     const sl_scene *scene = residency->scene;
     bool is_pinned = sl_pins_base(residency);
     for (uint32_t i = 0; is_pinned && i < scene->base_count; i++) {
-        is_pinned = residency->tiles[scene->base[i]].presence == SL_RESIDENT;
+        is_pinned = residency->is_resident[scene->base[i]];
     }
     const sl_tile_list base = {scene->base, scene->base_count};
     pages->count = 0;

@@ -31,7 +31,7 @@ void sl_residency_free(sl_residency *residency) {
     X(bridges.ids)                                                                                 \
     X(prefetch.ids)                                                                                \
     X(resident.ids)                                                                                \
-    X(admitted.ids) X(in_use.ids) X(drawn.ids) X(candidates) X(scores) X(ranked) X(victims)
+    X(is_resident) X(admitted.ids) X(drawn.ids) X(candidates) X(scores) X(ranked) X(victims)
 
 bool sl_residency_attach(sl_residency *residency, const sl_scene *scene, sl_error *error) {
     residency->scene = scene;
@@ -87,10 +87,8 @@ void sl_residency_set_budget(sl_residency *residency, uint64_t budget_bytes) {
         sl_pages_trim(&residency->pages);
     }
     residency->budget_bytes = budget_bytes;
-    residency->in_force_bytes = used_bytes > budget_bytes ? used_bytes : budget_bytes;
-    if (budget_bytes > residency->counters->budget_bytes) {
-        residency->counters->budget_bytes = budget_bytes;
-    }
+    residency->in_force_bytes = MAX(used_bytes, budget_bytes);
+    residency->counters->budget_bytes = MAX(residency->counters->budget_bytes, budget_bytes);
 }
 
 sl_event sl_event_make(const sl_residency *residency, sl_event_type type, uint32_t tile,
@@ -119,19 +117,51 @@ void sl_residency_release_lease(sl_residency *residency, uint32_t tile, sl_lease
     sl_inbox_release(&residency->inbox, adapter->plugin->vtable, adapter->self, tile, lease);
 }
 
+/* Puts a tile in another's place in `resident`, and that one in its own. */
+static void move_resident(sl_residency *residency, uint32_t tile, uint32_t to) {
+    uint32_t *ids = residency->resident.ids;
+    const uint32_t from = residency->tiles[tile].resident_index;
+    ids[from] = ids[to];
+    residency->candidates[from] = residency->candidates[to];
+    residency->tiles[ids[to]].resident_index = from;
+    ids[to] = tile;
+    residency->tiles[tile].resident_index = to;
+}
+
+sl_tile_state *sl_residency_warm(sl_residency *residency, uint32_t tile) {
+    if (residency->is_resident[tile] &&
+        residency->tiles[tile].resident_index >= residency->warm_count) {
+        move_resident(residency, tile, residency->warm_count++);
+    }
+    return &residency->tiles[tile];
+}
+
+void sl_residency_cool(sl_residency *residency) {
+    for (uint32_t i = residency->warm_count; i-- > 0;) {
+        const uint32_t tile = residency->resident.ids[i];
+        if (sl_hold_on(residency, tile) == SL_HOLD_NONE) {
+            move_resident(residency, tile, --residency->warm_count);
+            residency->candidates[residency->warm_count] = sl_as_candidate(residency, tile);
+        }
+    }
+    residency->ranked_count = 0;
+}
+
 void sl_residency_set_resident(sl_residency *residency, uint32_t tile, bool resident) {
     sl_tile_state *state = &residency->tiles[tile];
     sl_tile_list *list = &residency->resident;
     const uint64_t bytes = sl_scene_tile_bytes(residency->scene, tile);
-    state->presence = resident ? SL_RESIDENT : SL_ABSENT;
+    residency->is_resident[tile] = resident;
     if (resident) {
         state->resident_index = list->count;
         list->ids[list->count++] = tile;
+        sl_residency_warm(residency, tile);
         residency->ledger.resident_bytes += bytes;
     } else {
-        const uint32_t last = list->ids[--list->count];
-        list->ids[state->resident_index] = last;
-        residency->tiles[last].resident_index = state->resident_index;
+        if (state->resident_index < residency->warm_count) {
+            move_resident(residency, tile, --residency->warm_count);
+        }
+        move_resident(residency, tile, --list->count);
         residency->ledger.resident_bytes -= bytes;
     }
     while (tile > 0) {
@@ -149,7 +179,7 @@ void sl_residency_free_pages(sl_residency *residency, uint32_t tile) {
 bool sl_residency_list_pages(const sl_residency *residency, const sl_tile_list *tiles,
                              sl_array *pages, sl_error *error) {
     for (const uint32_t *tile = tiles->ids; tile < tiles->ids + tiles->count; tile++) {
-        if (residency->tiles[*tile].presence != SL_RESIDENT) {
+        if (!residency->is_resident[*tile]) {
             continue;
         }
         const uint32_t count = sl_tile_page_count(residency, *tile);
@@ -170,7 +200,7 @@ void sl_residency_audit(sl_residency *residency) {
     const uint64_t peak_bytes = pages->peak_count * page_bytes;
     uint64_t open_leases;
     sl_inbox_count(&residency->inbox, &open_leases, &counters->misused_leases);
-    counters->peak_bytes = peak_bytes > counters->peak_bytes ? peak_bytes : counters->peak_bytes;
+    counters->peak_bytes = MAX(counters->peak_bytes, peak_bytes);
     counters->over_budget_frames += peak_bytes > residency->in_force_bytes;
     counters->ledger_mismatches +=
         sl_ledger_total(&residency->ledger) != sl_pages_in_use(pages) * page_bytes;

@@ -13,11 +13,9 @@
 
 enum { SL_LOAD_TRIES = 6 };
 
-typedef enum sl_presence { SL_ABSENT, SL_LOADING, SL_RESIDENT } sl_presence;
-
 /* Frames count from 1, so 0 is never. */
 typedef struct sl_tile_state {
-    sl_presence presence;
+    bool is_loading;
     uint32_t resident_index; /* in sl_residency.resident */
     sl_lease lease;
     uint64_t wanted_frame, bridge_frame, prefetch_frame, stand_in_frame;
@@ -72,19 +70,27 @@ typedef struct sl_residency {
     sl_pages pages;
     sl_ledger ledger;
     sl_tile_state *tiles;
+    bool *is_resident;    /* by tile */
     uint32_t *tile_pages; /* see sl_tile_pages */
-    sl_tile_list wanted, bridges, prefetch, resident;
-    sl_tile_list admitted, in_use, drawn; /* in this frame */
-    uint64_t claimed_bytes;               /* by the wanted tiles that can be had */
-    uint32_t urgent_count;                /* at the front of `prefetch` */
-    bool has_hole, is_waiting;            /* the latter for a tile to draw */
+    sl_tile_list wanted, bridges, prefetch;
+    sl_tile_list admitted, drawn;       /* in this frame */
+    uint64_t claimed_bytes;             /* by the wanted tiles that can be had */
+    uint64_t held_bytes, revisit_bytes; /* all that prefetch must leave, and what it should */
+    uint32_t urgent_count;              /* at the front of `prefetch` */
+    bool has_hole, is_waiting;          /* the latter for a tile to draw */
     sl_releasing_page *releasing;
     uint32_t releasing_count;
 
-    /* Working space for evict.c. */
+    /* A frame looks only at the first warm_count resident tiles: nothing holds the cold rest. Those
+     * stand ready for eviction, in the same places of `candidates`. */
+    sl_tile_list resident;
+    uint32_t warm_count;
     sl_candidate *candidates;
+
+    /* Working space for evict.c. */
     double *scores;
-    sl_ranked *ranked;
+    sl_ranked *ranked;     /* a heap */
+    uint32_t ranked_count; /* not 0 while it has the cold tiles, as scored in this frame */
     uint32_t *victims;
 } sl_residency;
 
@@ -105,6 +111,13 @@ void sl_residency_event(sl_residency *residency, sl_event_type type, uint32_t ti
                         const char *reason);
 void sl_residency_release_lease(sl_residency *residency, uint32_t tile, sl_lease lease);
 void sl_residency_set_resident(sl_residency *residency, uint32_t tile, bool resident);
+
+/* Call it before giving a tile, resident or not, any reason to be held. Returns its state. */
+sl_tile_state *sl_residency_warm(sl_residency *residency, uint32_t tile);
+
+/* Makes cold what nothing holds any more. */
+void sl_residency_cool(sl_residency *residency);
+
 void sl_residency_free_pages(sl_residency *residency, uint32_t tile);
 
 /* Appends the pages of those of the tiles that are resident. */
@@ -127,7 +140,7 @@ void sl_plan_pause(sl_residency *residency, uint64_t read_frame);
 
 /* ---- cover.c ---- */
 
-/* Holds what would stand in for the missing tiles, and sets `in_use` and `bridges`. */
+/* Holds what would stand in for the missing tiles, and sets `bridges`. */
 void sl_cover_plan(sl_residency *residency);
 
 /* Sets `drawn` and `has_hole` for the frame. */
@@ -205,6 +218,11 @@ static inline sl_hold sl_hold_on(const sl_residency *residency, uint32_t tile) {
 
 static inline bool sl_is_lost(const sl_residency *residency, uint32_t tile) {
     return residency->tiles[tile].failures >= SL_LOAD_TRIES;
+}
+
+static inline sl_candidate sl_as_candidate(const sl_residency *residency, uint32_t tile) {
+    return (sl_candidate){tile, sl_scene_tile_bytes(residency->scene, tile),
+                          residency->tiles[tile].wanted_frame};
 }
 
 static inline uint32_t sl_tile_page_count(const sl_residency *residency, uint32_t tile) {

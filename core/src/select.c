@@ -3,6 +3,8 @@
 #include "select.h"
 
 #include "base/compare.h"
+#include "base/rough_sort.h"
+#include "sight.h"
 
 /* A refined tile's error counts this much more, so that a camera on a boundary does not flicker. */
 #define HYSTERESIS 1.25F
@@ -118,26 +120,10 @@ static void keep_in_cut(selection *self, uint32_t id) {
     }
 }
 
-/* One pass of a radix sort, by the eight bits from `shift` up. */
-static void deal(const uint64_t *from, uint32_t count, uint32_t shift, uint64_t *to) {
-    uint32_t starts[257] = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        starts[(from[i] >> shift & 255) + 1]++;
-    }
-    for (uint32_t digit = 1; digit < 256; digit++) {
-        starts[digit] += starts[digit - 1];
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        to[starts[from[i] >> shift & 255]++] = from[i];
-    }
-}
-
-/* Appends the kept tiles to the demand, nearest first as far as a distance's exponent and next
- * eight bits tell. The heap must be empty. */
+/* Appends the kept tiles to the demand, nearest first. The heap must be empty. */
 static void append_kept(selection *self) {
     sl_demand *demand = self->demand;
-    deal(demand->keys, self->cut_count, 47, demand->heap);
-    deal(demand->heap, self->cut_count, 55, demand->keys);
+    sl_sort_roughly(demand->keys, self->cut_count, demand->heap);
     for (uint32_t i = 0; i < self->cut_count; i++) {
         demand->tiles[demand->count++] = (uint32_t)demand->keys[i];
     }
@@ -148,22 +134,14 @@ static uint64_t own_bytes(const selection *self, uint32_t id) {
     return self->scene->is_base[id] ? 0 : sl_scene_tile_bytes(self->scene, id);
 }
 
-/* Whether no part of the bounds lies outside the view: their corners change places. */
-static bool is_within(const sl_view *view, const sl_bounds *bounds) {
-    sl_bounds inverted = {0};
-    memcpy(inverted.min, bounds->max, sizeof inverted.min);
-    memcpy(inverted.max, bounds->min, sizeof inverted.max);
-    return sl_view_sees(view, &inverted);
-}
-
-static void ask_below(selection *self, uint32_t id, bool within, bool takes, finding *asked);
+static void ask_below(selection *self, uint32_t id, uint32_t planes, bool takes, finding *asked);
 
 /* Adds up what `detail` takes from a visible tile down, whatever the limits. With `takes`, it also
  * keeps those tiles, and lists the ones that they replace in the heap. */
-static inline void ask(selection *self, uint32_t id, bool within, bool takes, finding *asked) {
+static inline void ask(selection *self, uint32_t id, uint32_t planes, bool takes, finding *asked) {
     const sl_tile *tile = &self->scene->info.tiles[id];
     if (tile->splat_count == 0 || excess_px(self, id) >= 0) {
-        ask_below(self, id, within, takes, asked);
+        ask_below(self, id, planes, takes, asked);
         return;
     }
     asked->bytes += own_bytes(self, id);
@@ -173,17 +151,17 @@ static inline void ask(selection *self, uint32_t id, bool within, bool takes, fi
     }
 }
 
-static void ask_below(selection *self, uint32_t id, bool within, bool takes, finding *asked) {
+static void ask_below(selection *self, uint32_t id, uint32_t planes, bool takes, finding *asked) {
     const sl_tile *tiles = self->scene->info.tiles;
     const sl_tile *tile = &tiles[id];
     if (takes && tile->splat_count > 0) {
         self->demand->heap[self->heap_count++] = id;
     }
-    within = within || is_within(self->view, &tile->bounds);
+    planes = sl_planes_cutting(self->view, planes, &tile->bounds);
     for (uint32_t child = tile->first_child; child < tile->first_child + tile->child_count;
          child++) {
-        if (within || sl_view_sees(self->view, &tiles[child].bounds)) {
-            ask(self, child, within, takes, asked);
+        if (sl_is_seen(self->view, planes, &tiles[child].bounds)) {
+            ask(self, child, planes, takes, asked);
         }
     }
 }
@@ -234,7 +212,7 @@ static bool take_all(selection *self, finding top) {
     sl_demand *demand = self->demand;
     finding asked = {.bytes = self->scene->base_bytes};
     for (uint32_t i = 0; i < top.end; i++) {
-        ask(self, demand->tiles[i], false, true, &asked);
+        ask(self, demand->tiles[i], SL_ALL_PLANES, true, &asked);
     }
     const bool fits = !exceeds(self, asked.bytes, asked.splats, 1);
     for (uint32_t i = 0; fits && i < self->heap_count; i++) {
@@ -267,7 +245,7 @@ static void refine(selection *self, finding top) {
             demand->detail_px = is_full ? excess_px(self, id) : demand->detail_px;
         }
         finding asked = {0};
-        ask(self, id, false, false, &asked);
+        ask(self, id, SL_ALL_PLANES, false, &asked);
         demand->state = SL_BUDGET_DEGRADED;
         demand->left_out_bytes +=
             asked.bytes > own_bytes(self, id) ? asked.bytes - own_bytes(self, id) : 0;

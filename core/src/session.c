@@ -232,8 +232,6 @@ bool sl_session_figures(sl_session *session, sl_frame_report *report, bool wait)
     return sl_canvas_figures(&session->canvas, report, wait) && has_work;
 }
 
-static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 sl_summary sl_session_summary(const sl_session *session) {
     uint64_t scratch_bytes = session->memory.peak_bytes;
     for (sl_kind kind = 0; kind < SL_ADAPTER && session->instances[kind]; kind++) {
@@ -242,8 +240,8 @@ sl_summary sl_session_summary(const sl_session *session) {
     const uint64_t gpu_bytes =
         session->canvas.sink.gpu_bytes + sl_relay_peak_bytes(&session->relay);
     return (sl_summary){session->counters, session->demand_hash,
-                        larger(scratch_bytes, session->peaks.scratch_bytes),
-                        larger(gpu_bytes, session->peaks.gpu_bytes), session->peaks.adapter_bytes};
+                        MAX(scratch_bytes, session->peaks.scratch_bytes),
+                        MAX(gpu_bytes, session->peaks.gpu_bytes), session->peaks.adapter_bytes};
 }
 
 const sl_instance *sl_session_instance(const sl_session *session, sl_kind kind) {

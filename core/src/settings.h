@@ -4,6 +4,7 @@
 #include "base/json.h"
 
 #include <splatloom/splatloom.h>
+#include <sys/param.h>
 
 /* A plugin with its parameters. */
 typedef struct sl_choice {

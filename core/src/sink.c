@@ -27,7 +27,7 @@ static bool upload(sl_sink *sink, const sl_upload_request *request, sl_frame_rep
     }
     sl_sink_charge(report, start_ms);
     sink->residency->counters->uploaded_bytes += result.uploaded_bytes;
-    sink->gpu_bytes = result.gpu_bytes > sink->gpu_bytes ? result.gpu_bytes : sink->gpu_bytes;
+    sink->gpu_bytes = MAX(sink->gpu_bytes, result.gpu_bytes);
     return true;
 }
 

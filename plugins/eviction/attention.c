@@ -38,9 +38,6 @@ static const float station_weights[SL_STATIONS] = {0, 4.9F, 3.6F, 2.7F};
 #define LEAST_CHANCE 0.009F  /* of any direction */
 #define TREMOR_RAD 0.04F
 
-static float larger(float a, float b) { return a > b ? a : b; }
-static float smaller(float a, float b) { return a < b ? a : b; }
-
 /* Moves a running mean toward a value that lasted for `step`. It forgets over `memory`. */
 static void follow(float *mean, float value, float step, float memory) {
     *mean += (value - *mean) * step / (step + memory);
@@ -107,7 +104,7 @@ void sl_attention_watch(sl_attention *attention, const sl_view *view) {
     }
     glm_vec3_cross(self->up, self->right, self->ahead);
     self->slope = glm_vec3_dot(self->view.forward, self->up) /
-                  larger(glm_vec3_dot(self->view.forward, self->ahead), 0.1F);
+                  glm_max(glm_vec3_dot(self->view.forward, self->ahead), 0.1F);
     if (!is_first) {
         note_step(self, step, angle);
     } else {
@@ -145,14 +142,14 @@ static shape shape_of(const sl_attention *self, const sl_bounds *bounds) {
         made.half_height += fabsf(made.half[i] * self->up[i]);
     }
     const float flat = glm_vec3_norm2(made.half) - made.half_height * made.half_height;
-    made.radius = WIDTH_SLACK * (sqrtf(larger(flat, 0)) + 1.6F * bounds->radius);
+    made.radius = WIDTH_SLACK * (sqrtf(glm_max(flat, 0)) + 1.6F * bounds->radius);
     made.half_height += 1.2F * bounds->radius;
     return made;
 }
 
 /* A soft "is below 1", as the divisor of a chance. */
 static float doubt(float ratio) {
-    const float squared = smaller(ratio * ratio, 1000);
+    const float squared = glm_min(ratio * ratio, 1000);
     return 1 + squared * squared;
 }
 
@@ -168,19 +165,19 @@ static void weigh_stations(const sl_attention *self, const shape *tile, const sl
         for (uint32_t i = 0; i < 3; i++) {
             const float place = self->places[i][k];
             const float to = tile->middle[i] - place;
-            const float own_gap = larger(fabsf(to) - tile->half[i], 0);
-            const float gap = larger(larger(parent->min[i] - place, place - parent->max[i]), 0);
+            const float own_gap = glm_max(fabsf(to) - tile->half[i], 0);
+            const float gap = glm_max(glm_max(parent->min[i] - place, place - parent->max[i]), 0);
             own_squared += own_gap * own_gap;
             parent_squared += gap * gap;
             squared += to * to;
             height += to * self->up[i];
             along += to * self->heading[i];
         }
-        const float level = sqrtf(larger(squared - height * height, 1e-20F));
-        const float steep = larger(fabsf(height - self->slope * level) - tile->half_height, 0) /
+        const float level = sqrtf(glm_max(squared - height * height, 1e-20F));
+        const float steep = glm_max(fabsf(height - self->slope * level) - tile->half_height, 0) /
                             ((level + tile->radius) * self->view.tan_half_fov[1] * HEIGHT_SLACK);
         const float toward =
-            (smaller((along + tile->radius) / level, 1000) - AHEAD_COSINE) / AHEAD_SOFTNESS;
+            (glm_min((along + tile->radius) / level, 1000) - AHEAD_COSINE) / AHEAD_SOFTNESS;
         const float is_ahead = 0.5F + 0.5F * toward / sqrtf(1 + toward * toward);
         chances[k] = (self->aside[k] + (1 - self->aside[k]) * is_ahead) /
                      (doubt(parent_squared / (parent_range * parent_range + 1e-20F)) *
@@ -210,8 +207,8 @@ static float chance_of_turning_to(const sl_attention *self, const shape *tile) {
     glm_vec3_sub((float *)tile->middle, (float *)self->view.eye, to);
     const float x = glm_vec3_dot(to, (float *)self->ahead);
     const float y = glm_vec3_dot(to, (float *)self->right) * self->turning;
-    const float spread = smaller(tile->radius / sqrtf(x * x + y * y + 1e-20F), 2) +
-                         smaller(self->view.tan_half_fov[0], 2) * GLM_PI_4f;
+    const float spread = glm_min(tile->radius / sqrtf(x * x + y * y + 1e-20F), 2) +
+                         glm_min(self->view.tan_half_fov[0], 2) * GLM_PI_4f;
     const float bearing = bearing_of(y, x);
     const bool in_view = bearing < spread || bearing > 2 * GLM_PIf - spread;
     const float onward = in_view ? 0 : bearing - spread;
@@ -219,7 +216,7 @@ static float chance_of_turning_to(const sl_attention *self, const shape *tile) {
 
     const uint32_t side = self->turning > 0;
     const float left = (self->limits[side].yaw - self->yaw) * self->turning;
-    const float lengths[3] = {0, 2 * GLM_PIf, larger(left, 0)};
+    const float lengths[3] = {0, 2 * GLM_PIf, glm_max(left, 0)};
     const float odds[3] = {ODDS_AT_ONCE, 1,
                            left > -0.1F ? ODDS_AS_BEFORE * self->limits[side].trust : 0};
     float chance = 0;
@@ -227,13 +224,13 @@ static float chance_of_turning_to(const sl_attention *self, const shape *tile) {
         chance += odds[i] * after_turning(onward <= lengths[i] ? onward : 2 * lengths[i] + back);
     }
     return LEAST_CHANCE + (1 - self->walking_now) * chance / (odds[0] + odds[1] + odds[2]) +
-           self->walking_now * GLANCE_CHANCE * after_turning(smaller(onward, back));
+           self->walking_now * GLANCE_CHANCE * after_turning(glm_min(onward, back));
 }
 
 float sl_attention_chance(const sl_attention *attention, const sl_tile *tile, const sl_tile *parent,
                           float detail_px) {
     /* A tile is refined from within its error times this. */
-    const float range = attention->view.focal_px / larger(detail_px, 1e-6F);
+    const float range = attention->view.focal_px / glm_max(detail_px, 1e-6F);
     const shape own = shape_of(attention, &tile->bounds);
     float chances[SL_STATIONS];
     weigh_stations(attention, &own, parent ? &parent->bounds : &tile->bounds,

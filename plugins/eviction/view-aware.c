@@ -23,9 +23,11 @@ enum { MOST_VISITS = 4 };
 #define LEAST_LATENESS 0.01F
 
 /* A worth is reckoned again once the odometer has run on by the first, and by the second for each
- * unit of chance: the tiles that are next to go are the freshest. */
+ * unit of chance: the tiles that are next to go are the freshest. Among more candidates than the
+ * third, each waits longer for its turn to go, and its worth is kept longer by as much. */
 #define STALE_AFTER 0.05
 #define STALE_PER_CHANCE 0.25
+#define FEW_CANDIDATES 700.0
 
 typedef struct record {
     double stale_odometer, left_odometer;
@@ -84,7 +86,8 @@ static const sl_tile *tile_above(const sl_eviction_scene *scene, uint32_t id) {
     return NULL;
 }
 
-static void reckon(const view_aware *self, const sl_candidate *candidate, record *known) {
+static void reckon(const view_aware *self, const sl_candidate *candidate, double patience,
+                   record *known) {
     const sl_attention *attention = &self->attention;
     const float detail_px = (float)self->detail_px;
     sl_tile tile = self->base.scene.tiles[candidate->tile];
@@ -102,7 +105,8 @@ static void reckon(const view_aware *self, const sl_candidate *candidate, record
     const float cost =
         tile.source_bytes > 0 ? (float)tile.source_bytes / (float)candidate->bytes : 1;
     known->worth = worth * cost * (1 + WORTH_PER_VISIT * (float)known->visits);
-    known->stale_odometer = attention->odometer + STALE_AFTER + STALE_PER_CHANCE * fminf(chance, 1);
+    known->stale_odometer =
+        attention->odometer + patience * (STALE_AFTER + STALE_PER_CHANCE * fminf(chance, 1));
 }
 
 static void score(void *instance, const sl_eviction_request *request, double *scores) {
@@ -111,10 +115,11 @@ static void score(void *instance, const sl_eviction_request *request, double *sc
     self->detail_px += (request->detail_px - self->detail_px) *
                        (self->detail_px > 0 ? step / (step + DETAIL_MEMORY) : 1);
     self->detail_odometer = self->attention.odometer;
+    const double patience = fmax(1, request->candidate_count / FEW_CANDIDATES);
     for (uint32_t i = 0; i < request->candidate_count; i++) {
         record *known = (record *)self->base.records + request->candidates[i].tile;
         if (self->attention.odometer > known->stale_odometer) {
-            reckon(self, &request->candidates[i], known);
+            reckon(self, &request->candidates[i], patience, known);
         }
         scores[i] = -known->worth;
     }

@@ -37,7 +37,7 @@ typedef struct forecast {
 typedef struct prefetcher {
     const sl_host *host;
     const sl_value *values;
-    sl_scratch scratch; /* a key and a mark for each tile */
+    sl_scratch scratch; /* two keys and a mark for each tile */
     uint64_t call;
     uint64_t peak_wanted_bytes;
     forecast forecasts[MOST_STEPS];
@@ -130,15 +130,13 @@ static uint32_t choose(void *instance, const sl_prefetch_request *request, uint3
     sl_error ignored;
     uint64_t *keys =
         sl_scratch_fit(&self->scratch, self->host,
-                       request->tile_count * (sizeof *keys + sizeof(sl_mark)), &ignored);
+                       request->tile_count * (2 * sizeof *keys + sizeof(sl_mark)), &ignored);
     if (!keys) {
         return 0;
     }
-    sl_naming naming = {request, ++self->call, (sl_mark *)(keys + request->tile_count), keys};
+    sl_naming naming = {request, ++self->call, (sl_mark *)(keys + 2 * (size_t)request->tile_count),
+                        keys};
     naming.tiles = tiles;
-    for (uint32_t i = 0; i < request->resident_count; i++) {
-        naming.marks[request->resident[i]].resident = naming.call;
-    }
     for (uint32_t id = 0; self->call == 1 && id < request->tile_count; id++) {
         self->has_groups |= request->tiles[id].source_group != 0;
     }

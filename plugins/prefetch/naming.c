@@ -4,6 +4,7 @@
 #include "naming.h"
 
 #include "base/compare.h"
+#include "base/rough_sort.h"
 
 #include <cglm/cglm.h>
 #include <stdlib.h>
@@ -81,7 +82,7 @@ void sl_note_demand(sl_naming *naming, const sl_view *view, const uint32_t *tile
     sl_naming *self = naming;
     for (const uint32_t *id = tiles; count > 0; id++, count--) {
         sl_mark *mark = &self->marks[*id];
-        const bool is_missing = mark->resident != self->call;
+        const bool is_missing = !self->request->is_resident[*id];
         /* Nothing waits for a tile that only frays the edge of the view. */
         if (is_missing && !sl_view_sees_centres(view, &self->request->tiles[*id].bounds)) {
             continue;
@@ -89,8 +90,8 @@ void sl_note_demand(sl_naming *naming, const sl_view *view, const uint32_t *tile
         if (mark->needed != self->call) {
             mark->needed = self->call;
             mark->weight = 0;
-            self->keys[self->key_count] = *id;
-            self->key_count += is_missing;
+            self->keys[is_missing ? self->key_count++
+                                  : self->request->tile_count - ++self->there_count] = *id;
         }
         mark->weight += weight;
         for (uint32_t up = *id; self->marks[up].on_a_way != self->call;
@@ -112,9 +113,9 @@ static uint32_t count_gaps(sl_naming *self, uint32_t id) {
         }
     }
     sl_mark *mark = &self->marks[id];
-    mark->gap_count = mark->resident == self->call || mark->named == self->call ? 0
-                      : leads_on                                                ? count
-                                                                                : 1;
+    mark->gap_count = self->request->is_resident[id] || mark->named == self->call ? 0
+                      : leads_on                                                  ? count
+                                                                                  : 1;
     return mark->gap_count;
 }
 
@@ -184,12 +185,14 @@ static void rank_missing(sl_naming *self) {
             keys[first] = sl_key_of(1 / gain, (uint32_t)keys[first]);
         }
     }
-    qsort(keys, self->key_count, sizeof *keys, sl_compare_u64);
+    sl_sort_roughly(keys, self->key_count, keys + self->request->tile_count);
 }
 
 uint32_t sl_name_needed(sl_naming *naming) {
     sl_naming *self = naming;
-    count_gaps(self, 0);
+    if (self->key_count > 0) {
+        count_gaps(self, 0);
+    }
     rank_missing(self);
     uint32_t urgent_count = self->count;
     for (uint32_t i = 0; i < self->key_count; i++) {
@@ -202,10 +205,8 @@ uint32_t sl_name_needed(sl_naming *naming) {
         urgent_count = is_urgent ? self->count : urgent_count;
     }
     /* Naming those that are there keeps them. */
-    for (uint32_t i = 0; i < self->request->resident_count; i++) {
-        if (self->marks[self->request->resident[i]].needed == self->call) {
-            name(self, self->request->resident[i]);
-        }
+    for (uint32_t i = 1; i <= self->there_count; i++) {
+        name(self, (uint32_t)self->keys[self->request->tile_count - i]);
     }
     return urgent_count;
 }

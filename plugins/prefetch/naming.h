@@ -6,7 +6,7 @@
 
 /* A tile's record. It is kept from call to call, so each flag is the last call in which it held. */
 typedef struct sl_mark {
-    uint64_t resident, named;
+    uint64_t named;
     uint64_t needed;    /* by one of the views, */
     uint64_t on_a_way;  /* or above a tile that is */
     uint64_t opened;    /* what its siblings need has been named */
@@ -18,8 +18,9 @@ typedef struct sl_naming {
     const sl_prefetch_request *request;
     uint64_t call;  /* from 1 */
     sl_mark *marks; /* by tile */
-    uint64_t *keys; /* working space, with room for every tile */
+    uint64_t *keys; /* working space, with room for every tile twice */
     uint32_t key_count;
+    uint32_t there_count;   /* needed and resident tiles, which fill `keys` from its end */
     uint32_t *tiles, count; /* the answer */
     bool has_groups;        /* then one tile more can cost a whole transfer, or nothing */
 } sl_naming;

@@ -19,8 +19,15 @@ static const char *first_named(bool has_groups, uint32_t *urgent_count) {
     const sl_camera camera = test_camera((double[]){0, 0, 0}, (double[]){0, 0, 1});
     sl_view view;
     CHECK_OK(sl_view_make(&camera, (double[]){0, 0, 0}, &view, &test_error));
-    const sl_prefetch_request request = {
-        &view, 1, tiles, TILES, (uint32_t[TILES]){0}, wanted, TILES - 1, .page_bytes = 8192};
+    const sl_prefetch_request request = {&view,
+                                         1,
+                                         tiles,
+                                         TILES,
+                                         (uint32_t[TILES]){0},
+                                         wanted,
+                                         TILES - 1,
+                                         (bool[TILES]){0},
+                                         .page_bytes = 8192};
     sl_instance *motion = sl_instance_create(test_settings("%s", ""), SL_PREFETCH, &test_error);
     CHECK_OK(motion);
     uint32_t named[TILES];

@@ -54,7 +54,8 @@ typedef struct sl_eviction {
      * wanted or resident. */
     void (*observe)(void *self, const sl_event *events, uint32_t count);
 
-    /* Writes a score for each candidate. The highest goes first, and of equals the lowest id. */
+    /* Writes a score for each candidate. The highest goes first, and of equals the lowest id.
+     * The scores of the cold ones hold for the rest of the frame. */
     void (*score)(void *self, const sl_eviction_request *request, double *scores);
 
     /* Writes the ids of candidates that together hold needed_bytes, in order, and returns how

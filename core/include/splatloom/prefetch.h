@@ -17,11 +17,8 @@ struct sl_prefetch_request {
     const uint32_t *parents; /* by id; the root's is itself */
     const uint32_t *wanted;  /* in this frame */
     uint32_t wanted_count;
-    const uint32_t *in_use; /* resident, and either wanted or standing in for what is */
-    uint32_t in_use_count;
-    const uint32_t *resident; /* all that are */
-    uint32_t resident_count;
-    double detail_px; /* as in sl_eviction_request */
+    const bool *is_resident; /* by id */
+    double detail_px;        /* as in sl_eviction_request */
     uint32_t page_bytes;
     uint64_t
         spare_bytes; /* the budget less the tiles that are wanted, drawn or kept for a revisit */

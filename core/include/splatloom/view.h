@@ -58,16 +58,21 @@ static inline bool sl_view_keeps(const sl_view *view, const float centre[3], flo
     return true;
 }
 
+/* True if a splat within the bounds may reach the inner side of one of the view's planes. */
+static inline bool sl_plane_sees(const sl_view *view, uint32_t index, const sl_bounds *bounds) {
+    const sl_plane *plane = &view->planes[index];
+    float corner[3];
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const float *side = plane->normal[axis] < 0 ? bounds->min : bounds->max;
+        corner[axis] = side[axis] - view->eye[axis];
+    }
+    return !(sl_plane_reach(plane, corner, bounds->radius) < 0);
+}
+
 /* True if sl_view_keeps may hold for a splat within the bounds. */
 static inline bool sl_view_sees(const sl_view *view, const sl_bounds *bounds) {
     for (uint32_t i = 0; i < SL_PLANES; i++) {
-        const sl_plane *plane = &view->planes[i];
-        float corner[3];
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            const float *side = plane->normal[axis] < 0 ? bounds->min : bounds->max;
-            corner[axis] = side[axis] - view->eye[axis];
-        }
-        if (sl_plane_reach(plane, corner, bounds->radius) < 0) {
+        if (!sl_plane_sees(view, i, bounds)) {
             return false;
         }
     }
