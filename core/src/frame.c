@@ -73,6 +73,7 @@ static uint32_t forecast_demand(const sl_prefetch_request *request, const sl_cam
 
 static void select_tiles(sl_session *session) {
     sl_demand *demand = &session->demand;
+    demand->counts_left_out = true;
     if (session->demand_budget_bytes != session->residency.budget_bytes) {
         sl_select(session->scene, &session->views[0], sl_session_limits(session), demand, demand);
         session->demand_budget_bytes = session->residency.budget_bytes;

@@ -82,14 +82,15 @@ static uint64_t heap_pop(selection *self) {
 }
 
 /* Adds the visible tiles with splats among `count` from `first`, looking through empty ones. */
-static void find_visible(const selection *self, uint32_t first, uint32_t count, finding *found) {
+static void find_visible(const selection *self, uint32_t first, uint32_t count, uint32_t planes,
+                         finding *found) {
     for (uint32_t id = first; id < first + count; id++) {
         const sl_tile *tile = &self->scene->info.tiles[id];
-        if (!sl_view_sees(self->view, &tile->bounds)) {
+        if (!sl_is_seen(self->view, planes, &tile->bounds)) {
             continue;
         }
         if (tile->splat_count == 0) {
-            find_visible(self, tile->first_child, tile->child_count, found);
+            find_visible(self, tile->first_child, tile->child_count, planes, found);
         } else {
             self->demand->tiles[found->end++] = id;
             found->bytes += sl_scene_tile_bytes(self->scene, id);
@@ -169,7 +170,8 @@ static void ask_below(selection *self, uint32_t id, uint32_t planes, bool takes,
 static finding children_of(const selection *self, uint32_t id, uint32_t first) {
     const sl_tile *tile = &self->scene->info.tiles[id];
     finding children = {first, first};
-    find_visible(self, tile->first_child, tile->child_count, &children);
+    find_visible(self, tile->first_child, tile->child_count,
+                 sl_planes_cutting(self->view, SL_ALL_PLANES, &tile->bounds), &children);
     return children;
 }
 
@@ -245,7 +247,9 @@ static void refine(selection *self, finding top) {
             demand->detail_px = is_full ? excess_px(self, id) : demand->detail_px;
         }
         finding asked = {0};
-        ask(self, id, SL_ALL_PLANES, false, &asked);
+        if (demand->counts_left_out) {
+            ask(self, id, SL_ALL_PLANES, false, &asked);
+        }
         demand->state = SL_BUDGET_DEGRADED;
         demand->left_out_bytes +=
             asked.bytes > own_bytes(self, id) ? asked.bytes - own_bytes(self, id) : 0;
@@ -312,7 +316,7 @@ void sl_select(const sl_scene *scene, const sl_view *view, sl_limits limits,
     demand->detail_px = limits.detail_px;
     demand->covers_view = true;
     finding top = {0};
-    find_visible(&self, 0, 1, &top);
+    find_visible(&self, 0, 1, SL_ALL_PLANES, &top);
     if (scene->has_levels && scene->base_bytes <= limits.budget_bytes &&
         top.splats <= limits.splats) {
         take_levels(&self, top);

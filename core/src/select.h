@@ -15,7 +15,8 @@ typedef struct sl_demand {
     uint32_t *tiles; /* in the order of loading: the coarsest level, and then nearest first */
     uint32_t count;
     uint64_t bytes, left_out_bytes;
-    double detail_px; /* that it reaches */
+    bool counts_left_out; /* set by its owner, since that may take a walk to the finest level */
+    double detail_px;     /* that it reaches */
     sl_budget_state state;
     sl_limits least;  /* if unsatisfiable, what would do */
     bool covers_view; /* false if visible tiles were left out, and not just made coarser */

@@ -194,19 +194,22 @@ uint32_t sl_name_needed(sl_naming *naming) {
         count_gaps(self, 0);
     }
     rank_missing(self);
-    uint32_t urgent_count = self->count;
-    for (uint32_t i = 0; i < self->key_count; i++) {
-        /* The rest of a group must not be left until its transfer has been forgotten. */
-        const bool is_urgent = i < URGENT_TILES || self->has_groups;
-        if (is_urgent && !self->has_groups) {
-            open_way(self, (uint32_t)self->keys[i]);
+    /* The rest of a group must not be left until its transfer has been forgotten. */
+    uint32_t next = 0;
+    for (; next < self->key_count && (next < URGENT_TILES || self->has_groups); next++) {
+        if (!self->has_groups) {
+            open_way(self, (uint32_t)self->keys[next]);
         }
-        name(self, (uint32_t)self->keys[i]);
-        urgent_count = is_urgent ? self->count : urgent_count;
+        name(self, (uint32_t)self->keys[next]);
     }
-    /* Naming those that are there keeps them. */
+    const uint32_t urgent_count = self->count;
+    /* Naming those that are there keeps them. If the missing ones went first, then where not all
+     * fit, the two sets would change places in every frame. */
     for (uint32_t i = 1; i <= self->there_count; i++) {
         name(self, (uint32_t)self->keys[self->request->tile_count - i]);
+    }
+    for (; next < self->key_count; next++) {
+        name(self, (uint32_t)self->keys[next]);
     }
     return urgent_count;
 }

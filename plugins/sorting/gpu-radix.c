@@ -5,6 +5,8 @@
 #include "sort_changed.comp.h"
 #include "sort_keys.comp.h"
 
+#include <sys/param.h>
+
 enum { METRIC, MAX_BUFFER, TIMER };
 static const sl_param params[] = {
     [METRIC] = SL_METRIC_PARAM, [MAX_BUFFER] = SL_MAX_BUFFER_PARAM, [TIMER] = SL_TIMER_PARAM, {0}};
@@ -19,8 +21,6 @@ typedef struct sorter {
     sl_radix radix;
     sl_gpu_list to_sort; /* only its count */
 } sorter;
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 /* Only the GPU can tell whether the visible slots are the last ones. So the last order is copied,
  * and the sort that would overwrite it is left with no items if they are. */
@@ -37,7 +37,7 @@ static bool keep_order(sorter *self, const sl_device_sort_request *request, sl_e
         return false;
     }
     const sl_gl_buffer *order = &lists[request->last_to].items;
-    sl_gl_copy(gl, order->name, lists[request->to].items.name, smaller(bytes, order->bytes));
+    sl_gl_copy(gl, order->name, lists[request->to].items.name, MIN(bytes, order->bytes));
     const sl_windows windows = self->radix.windows;
     gl->UseProgram(self->compare);
     gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, LAST_COUNT, last->count.name);

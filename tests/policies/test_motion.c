@@ -5,8 +5,8 @@
 
 enum { TILES = 41 };
 
-/* A still camera looks along a row of tiles, the first nearest, and none is resident. */
-static const char *first_named(bool has_groups, uint32_t *urgent_count) {
+/* A still camera looks along a row of tiles, the first nearest. Returns the urgent count. */
+static uint32_t choose(bool has_groups, const bool is_resident[TILES], uint32_t named[TILES]) {
     sl_tile tiles[TILES] = {{{{-1, -1, 0}, {1, 1, 2 * TILES}}, 1, TILES - 1}};
     uint32_t wanted[TILES];
     for (uint32_t id = 1; id < TILES; id++) {
@@ -26,15 +26,21 @@ static const char *first_named(bool has_groups, uint32_t *urgent_count) {
                                          (uint32_t[TILES]){0},
                                          wanted,
                                          TILES - 1,
-                                         (bool[TILES]){0},
+                                         is_resident,
                                          .page_bytes = 8192};
     sl_instance *motion = sl_instance_create(test_settings("%s", ""), SL_PREFETCH, &test_error);
     CHECK_OK(motion);
-    uint32_t named[TILES];
+    uint32_t urgent_count = 0;
     assert_int_equal(((const sl_prefetch *)motion->plugin->vtable)
-                         ->choose(motion->self, &request, named, urgent_count),
+                         ->choose(motion->self, &request, named, &urgent_count),
                      TILES - 1);
     sl_instance_destroy(motion);
+    return urgent_count;
+}
+
+static const char *first_named(bool has_groups, uint32_t *urgent_count) {
+    uint32_t named[TILES];
+    *urgent_count = choose(has_groups, (bool[TILES]){0}, named);
     return test_text("%u %u %u %u %u", named[0], named[1], named[2], named[9], named[10]);
 }
 
@@ -49,5 +55,14 @@ TEST(tiles_of_one_transfer_go_together_and_at_once) {
     assert_int_equal(urgent_count, TILES - 1);
 }
 
-RUN_TESTS(cmocka_unit_test(the_largest_on_screen_go_first),
+/* Otherwise, where not all fit, each frame would load what the one before evicted. */
+TEST(only_urgent_tiles_go_before_those_that_are_there) {
+    uint32_t named[TILES];
+    const uint32_t urgent_count = choose(false, (bool[TILES]){[TILES - 1] = true}, named);
+    assert_in_range(urgent_count, 1, TILES - 3);
+    assert_int_equal(named[urgent_count], TILES - 1);
+}
+
+RUN_TESTS(cmocka_unit_test(only_urgent_tiles_go_before_those_that_are_there),
+          cmocka_unit_test(the_largest_on_screen_go_first),
           cmocka_unit_test(tiles_of_one_transfer_go_together_and_at_once))
