@@ -48,6 +48,10 @@ void sl_file_unmap(sl_bytes *bytes) {
     *bytes = (sl_bytes){0};
 }
 
+void sl_file_shed(sl_bytes mapped) {
+    (void)madvise((void *)mapped.data, mapped.size, MADV_DONTNEED);
+}
+
 char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error *error) {
     FILE *file = fopen(path, "rbe");
     /* A pipe has no size, but only the pages that it fills are ever committed. */

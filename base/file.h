@@ -17,6 +17,9 @@ bool sl_file_map(const char *path, sl_bytes *bytes, sl_error *error);
 bool sl_descriptor_map(int descriptor, sl_bytes *bytes, sl_error *error);
 void sl_file_unmap(sl_bytes *bytes);
 
+/* Takes what has been read of a mapped file out of the process's memory. It can be read again. */
+void sl_file_shed(sl_bytes mapped);
+
 /* Reads a file or a pipe of at most limit_bytes. The caller frees the result. */
 char *sl_file_read(const char *path, size_t limit_bytes, size_t *size, sl_error *error);
 

@@ -74,6 +74,7 @@ static bool unzip(const sl_bundle *bundle, const char *name, sl_bytes *bytes, sl
     if (member) {
         zip_fclose(member);
     }
+    sl_file_shed(bundle->file);
     return whole;
 }
 

@@ -2,6 +2,7 @@
 #include "formats/gltf/gltf.h"
 #include "formats/recognise.h"
 
+#include <sys/param.h>
 #include <sys/stat.h>
 
 enum { SNIFFED_BYTES = 16 << 10 };
@@ -12,9 +13,9 @@ bool sl_detect(sl_fetch *fetch, const char *source, sl_format *format, sl_error 
     uint8_t head[SNIFFED_BYTES];
     uint64_t size;
     const bool ok = sl_fetch_head(fetch, path, head, sizeof head, &size, error);
-    *format = ok ? sl_recognise(sl_source_label(path).text,
-                                (sl_bytes){head, size < sizeof head ? size : sizeof head})
-                 : SL_FORMAT_UNKNOWN;
+    *format =
+        ok ? sl_recognise(sl_source_label(path).text, (sl_bytes){head, MIN(size, sizeof head)})
+           : SL_FORMAT_UNKNOWN;
     return ok || !fetch;
 }
 
@@ -57,12 +58,12 @@ bool sl_read_file(const char *source, sl_sink *sink, sl_error *error) {
         return false;
     }
     sl_bytes file;
-    const bool ok = sl_fetch_map(sink->fetch, path, &file, error) &&
-                    read_mapped(path, file, sink, error) && sl_fetch_confirm(sink->fetch, error);
+    bool ok = sl_fetch_map(sink->fetch, path, &file, error);
+    sink->mapped = file;
+    ok = ok && read_mapped(path, file, sink, error) && sl_fetch_confirm(sink->fetch, error);
+    sink->mapped = (sl_bytes){0};
     sl_file_unmap(&file);
     sl_fetch_destroy(given ? NULL : sink->fetch);
     sink->fetch = given;
-    /* Bad JSON inside a scene is a bad file, not bad settings. */
-    error->status = ok ? SL_OK : SL_FAILED;
     return ok || (strcmp(path, source) != 0 && SL_FAIL_IN(error, "%s: ", sl_path_name(path)));
 }

@@ -222,22 +222,16 @@ bool sl_fetch_map(sl_fetch *fetch, const char *path, sl_bytes *bytes, sl_error *
     return ok;
 }
 
-cJSON *sl_bytes_json(sl_bytes text, sl_error *error) {
+cJSON *sl_bytes_json(sl_bytes text, size_t limit_bytes, sl_error *error) {
     cJSON *json =
-        text.size <= SL_JSON_LIMIT_BYTES || SL_FAIL(error, "its JSON is larger than 64 MiB")
+        text.size <= limit_bytes ||
+                SL_FAIL(error, "its JSON is larger than the limit of %zu MiB", limit_bytes >> 20)
             ? sl_json_parse((const char *)text.data, text.size, error)
             : NULL;
     if (!json) {
         /* Bad JSON inside a scene is a bad file, not bad settings. */
         error->status = SL_FAILED;
     }
-    return json;
-}
-
-cJSON *sl_fetch_json(sl_fetch *fetch, const char *path, sl_error *error) {
-    sl_bytes text;
-    cJSON *json = sl_fetch_map(fetch, path, &text, error) ? sl_bytes_json(text, error) : NULL;
-    sl_file_unmap(&text);
     return json;
 }
 

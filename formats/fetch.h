@@ -41,8 +41,7 @@ sl_source_name sl_fetch_label(const sl_fetch *fetch, const char *name);
 bool sl_fetch_map(sl_fetch *fetch, const char *path, sl_bytes *bytes, sl_error *error);
 
 /* A scene's JSON, or NULL. */
-cJSON *sl_bytes_json(sl_bytes text, sl_error *error);
-cJSON *sl_fetch_json(sl_fetch *fetch, const char *path, sl_error *error);
+cJSON *sl_bytes_json(sl_bytes text, size_t limit_bytes, sl_error *error);
 
 /* The size of a file, and as much of its first `length` bytes as it has. Up to SL_PEEK_BYTES are
  * asked of a server only once. */

@@ -1,6 +1,7 @@
 #include "formats/reader.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum { TASK_SPLATS = 4096 };
 
@@ -30,7 +31,7 @@ static void fill_task(void *context, uint32_t task) {
     sl_splat splats[SL_SINK_BATCH];
     for (uint32_t i = task * TASK_SPLATS; i < job->count && i < (task + 1) * TASK_SPLATS;
          i += SL_SINK_BATCH) {
-        const uint32_t count = job->count - i < SL_SINK_BATCH ? job->count - i : SL_SINK_BATCH;
+        const uint32_t count = MIN(job->count - i, SL_SINK_BATCH);
         job->decode(job->context, job->first + i, count, splats);
         job->sink->put(job->sink, job->place + i, splats, count);
     }
@@ -40,9 +41,12 @@ bool sl_sink_fill(sl_sink *sink, uint64_t place, sl_decoder decode, const void *
                   uint64_t count, sl_error *error) {
     const sl_host *host = sink->host;
     for (uint64_t done = 0; done < count; done += SL_SINK_STEP) {
-        const uint32_t size = count - done < SL_SINK_STEP ? (uint32_t)(count - done) : SL_SINK_STEP;
+        const uint32_t size = (uint32_t)MIN(count - done, SL_SINK_STEP);
         step job = {sink, decode, context, place + done, done, size};
         host->parallel_for(host, (size + TASK_SPLATS - 1) / TASK_SPLATS, fill_task, &job);
+        if (job.place / SL_SINK_STEP < (job.place + size) / SL_SINK_STEP) {
+            sl_file_shed(sink->mapped);
+        }
         if (!sink->is_part) {
             host->progress(host, "reading", (double)(place + done + size) / (double)sink->total);
         }

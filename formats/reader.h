@@ -27,6 +27,7 @@ struct sl_sink {
     bool (*flush)(sl_sink *sink, uint64_t end, sl_error *error);
     uint64_t total;  /* set by sl_sink_begin */
     bool is_part;    /* of a larger scene, whose reader tells the progress */
+    sl_bytes mapped; /* the file that is being decoded, which is shed after each step; or none */
     sl_fetch *fetch; /* of a remote source; sl_read_file makes one if there is none */
 };
 

@@ -2,6 +2,7 @@
 
 #include "formats/unpack.h"
 
+#include <sys/param.h>
 #include <webp/decode.h>
 
 enum { PALETTE_COLUMNS = 64 };
@@ -108,6 +109,18 @@ static bool read_books(sl_sog *sog, sl_error *error) {
     return ok;
 }
 
+/* A coordinate is exp(|n|) - 1 with the sign of n, which is linear in its two bytes. So exp(n) is a
+ * product of one factor for each byte. */
+static void tabulate_positions(sl_sog *sog) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const double step = (sog->maxs[axis] - sog->mins[axis]) / 65535;
+        for (uint32_t byte = 0; byte < 256; byte++) {
+            sog->high_factors[axis][byte] = exp(sog->mins[axis] + step * 256 * byte);
+            sog->low_factors[axis][byte] = exp(step * byte);
+        }
+    }
+}
+
 static bool read_meta(sl_sog *sog, sl_error *error) {
     const cJSON *version = sl_json_get(sog->meta, "version");
     const cJSON *means = sl_json_get(sog->meta, "means");
@@ -126,6 +139,7 @@ static bool read_meta(sl_sog *sog, sl_error *error) {
         !sl_json_numbers(sl_json_get(means, "maxs"), 3, sog->maxs)) {
         return SL_FAIL(error, "count, means.mins or means.maxs is missing or out of range");
     }
+    tabulate_positions(sog);
     sog->antialiased = sl_sog_is_antialiased(sog->meta);
     return read_files(sog, "means", 2, error) && read_files(sog, "scales", 1, error) &&
            read_files(sog, "quats", 1, error) && read_files(sog, "sh0", 1, error) &&
@@ -137,9 +151,8 @@ bool sl_sog_open(sl_sog *sog, const sl_host *host, sl_fetch *fetch, const char *
                  sl_error *error) {
     *sog = (sl_sog){0};
     sl_bytes text = {0};
-    if (sl_bundle_open(&sog->bundle, host, fetch, path, &text, error) &&
-        (text.size <= SL_JSON_LIMIT_BYTES || SL_FAIL(error, "its JSON is larger than 64 MiB"))) {
-        sog->meta = sl_json_parse((const char *)text.data, text.size, error);
+    if (sl_bundle_open(&sog->bundle, host, fetch, path, &text, error)) {
+        sog->meta = sl_bytes_json(text, SL_JSON_LIMIT_BYTES, error);
     }
     sog->source_bytes = text.size;
     sl_bundle_release(&sog->bundle, &text);
@@ -172,9 +185,9 @@ static bool prepare_image(void *context, uint32_t index, sl_error *error) {
     return image->rgba != NULL;
 }
 
-static float position(const sl_sog *sog, uint32_t axis, uint32_t value) {
-    const double logarithm = sog->mins[axis] + (sog->maxs[axis] - sog->mins[axis]) * value / 65535;
-    return (float)copysign(exp(fabs(logarithm)) - 1, logarithm);
+static float position(const sl_sog *sog, uint32_t axis, uint8_t high, uint8_t low) {
+    const double power = sog->high_factors[axis][high] * sog->low_factors[axis][low];
+    return (float)((power - 1) / MIN(power, 1));
 }
 
 sl_bounds sl_sog_bounds(const sl_sog *sog) {
@@ -189,8 +202,8 @@ sl_bounds sl_sog_bounds(const sl_sog *sog) {
     sl_splat_pack(&largest, 0, &packed);
     sl_bounds bounds = {.radius = sl_radius_unpack(packed.radius)};
     for (uint32_t axis = 0; axis < 3; axis++) {
-        bounds.min[axis] = sl_clamp(position(sog, axis, 0), -limit, limit);
-        bounds.max[axis] = sl_clamp(position(sog, axis, 65535), bounds.min[axis], limit);
+        bounds.min[axis] = sl_clamp(position(sog, axis, 0, 0), -limit, limit);
+        bounds.max[axis] = sl_clamp(position(sog, axis, 255, 255), bounds.min[axis], limit);
     }
     return bounds;
 }
@@ -199,23 +212,16 @@ uint64_t sl_sog_decoded_bytes(const sl_sog *sog) {
     const uint64_t splat_images = sog->image_count - (sog->sh_degree > 0);
     const uint64_t palette =
         (uint64_t)sog->palette_count * sl_sh_coefficients(sog->stored_sh_degree);
-    return 4 * (splat_images * sog->count + palette) + 3 * sizeof *sog->positions;
+    return 4 * (splat_images * sog->count + palette) + sizeof *sog;
 }
 
-/* The first tasks decode an image each, and the last three tabulate an axis. */
-static void load_task(void *context, uint32_t task) {
+static void decode_image(void *context, uint32_t index) {
     sl_sog *sog = context;
-    if (task < sog->image_count) {
-        sl_sog_image *image = &sog->images[task];
-        image->decoded = WebPDecodeRGBAInto(image->file.data, image->file.size, image->rgba,
-                                            (size_t)image->width * image->height * 4,
-                                            (int)image->width * 4) != NULL;
-        return;
-    }
-    const uint32_t axis = task - sog->image_count;
-    for (uint32_t i = 0; i < 65536; i++) {
-        sog->positions[axis][i] = position(sog, axis, i);
-    }
+    sl_sog_image *image = &sog->images[index];
+    image->decoded =
+        WebPDecodeRGBAInto(image->file.data, image->file.size, image->rgba,
+                           (size_t)image->width * image->height * 4, (int)image->width * 4) != NULL;
+    sl_bundle_release(&sog->bundle, &image->file);
 }
 
 bool sl_sog_load(sl_sog *sog, bool centres_only, sl_error *error) {
@@ -225,13 +231,8 @@ bool sl_sog_load(sl_sog *sog, bool centres_only, sl_error *error) {
                        error)) {
         return false;
     }
-    sog->positions = sl_allocate(host, 3 * sizeof *sog->positions, error);
-    if (!sog->positions) {
-        return false;
-    }
-    host->parallel_for(host, sog->image_count + 3, load_task, sog);
+    host->parallel_for(host, sog->image_count, decode_image, sog);
     for (uint32_t i = 0; i < sog->image_count; i++) {
-        sl_bundle_release(&sog->bundle, &sog->images[i].file);
         if (!sog->images[i].decoded) {
             return SL_FAIL(error, "%s: is cut off or damaged", sog->images[i].name);
         }
@@ -248,7 +249,6 @@ void sl_sog_close(sl_sog *sog) {
         sl_bundle_release(&sog->bundle, &sog->images[i].file);
         host->deallocate(host, sog->images[i].rgba);
     }
-    host->deallocate(host, sog->positions);
     cJSON_Delete(sog->meta);
     sl_bundle_close(&sog->bundle);
     *sog = (sl_sog){0};
@@ -302,7 +302,7 @@ void sl_sog_centre(const sl_sog *sog, uint64_t index, float centre[3]) {
     const uint8_t *low = pixel(sog, SL_SOG_MEANS_LOW, index);
     const uint8_t *high = pixel(sog, SL_SOG_MEANS_HIGH, index);
     for (uint32_t k = 0; k < 3; k++) {
-        centre[k] = sog->positions[k][high[k] << 8 | low[k]];
+        centre[k] = position(sog, k, high[k], low[k]);
     }
 }
 

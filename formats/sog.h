@@ -36,10 +36,10 @@ typedef struct sl_sog {
     bool antialiased;
     uint64_t source_bytes;
     double mins[3], maxs[3];
+    double high_factors[3][256], low_factors[3][256];
     float scale_books[3][256], colour_books[3][256], opacity_book[256], sh_book[256];
     uint32_t image_count;
     sl_sog_image images[SL_SOG_IMAGES];
-    float (*positions)[65536]; /* by axis and 16-bit value; set by sl_sog_load */
 } sl_sog;
 
 /* Reads the meta.json and checks that the images exist. Keeps `path`. Close it after a failure

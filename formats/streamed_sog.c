@@ -46,8 +46,12 @@ static bool survey_ahead(void *context, uint32_t index, sl_error *error) {
 
 bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, sl_fetch *fetch,
                       const char *path, sl_error *error) {
-    *scene = (sl_streamed_sog){host, fetch, sl_fetch_json(fetch, path, error),
-                               .info.format = "streamed-sog"};
+    *scene = (sl_streamed_sog){host, fetch, .info.format = "streamed-sog"};
+    sl_bytes text;
+    if (sl_fetch_map(fetch, path, &text, error)) {
+        scene->meta = sl_bytes_json(text, SL_JSON_LIMIT_BYTES, error);
+    }
+    sl_file_unmap(&text);
     if (!scene->meta) {
         return false;
     }

@@ -8,6 +8,7 @@
 #include "tests/support/command.h"
 
 #include <glob.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static test_splats read_splats(const char *path) {
@@ -244,6 +245,47 @@ TEST(a_ply_may_be_larger_than_4_gib) {
     check_sample(&test_samples[0], "huge.ply");
 }
 
+static uint64_t most_mapped_kb;
+
+/* Sanitizers take other memory as they please. */
+static bool note_mapped(sl_sink *sink, uint64_t end, sl_error *error) {
+    (void)sink;
+    (void)end;
+    char status[8192] = "";
+    size_t size;
+    char *text = sl_file_read("/proc/self/status", sizeof status - 1, &size, error);
+    assert_non_null(text);
+    memcpy(status, text, size);
+    free(text);
+    /* The scratch folder may be in memory. */
+    const uint64_t kb = strtoull(strstr(status, "RssFile:") + strlen("RssFile:"), NULL, 10) +
+                        strtoull(strstr(status, "RssShmem:") + strlen("RssShmem:"), NULL, 10);
+    most_mapped_kb = MAX(most_mapped_kb, kb);
+    return true;
+}
+
+static bool accept_header(sl_sink *sink, const sl_scene_info *header, sl_error *error) {
+    (void)header;
+    return note_mapped(sink, 0, error);
+}
+
+static void drop_splats(sl_sink *sink, uint64_t first, const sl_splat *splats, uint32_t count) {
+    (void)sink;
+    (void)first;
+    (void)splats;
+    (void)count;
+}
+
+TEST(a_file_does_not_stay_in_memory_as_it_is_read) {
+    test_write("long.splat", "", 0);
+    assert_int_equal(truncate("long.splat", 3 * 32 * SL_SINK_STEP), 0);
+    sl_sink sink = {&test_host, accept_header, drop_splats, note_mapped};
+    CHECK_OK(note_mapped(&sink, 0, &test_error));
+    const uint64_t before_kb = most_mapped_kb;
+    CHECK_OK(sl_read_file("long.splat", &sink, &test_error));
+    assert_in_range(most_mapped_kb - before_kb, 0, 32 * SL_SINK_STEP / 1024);
+}
+
 static const char *write_nodes(const char *nodes) {
     FILE *file = fopen("nodes.glb", "wbe");
     assert_non_null(file);
@@ -342,6 +384,7 @@ RUN_TESTS(cmocka_unit_test(each_form_gives_the_values_that_were_written),
           cmocka_unit_test(what_is_not_drawn_as_asked_gets_a_notice),
           cmocka_unit_test(two_dimensional_splats_are_discs),
           cmocka_unit_test(a_ply_may_be_larger_than_4_gib),
+          cmocka_unit_test(a_file_does_not_stay_in_memory_as_it_is_read),
           cmocka_unit_test(a_node_that_moves_with_the_camera_leaves_the_picture_alone),
           cmocka_unit_test(an_uneven_scale_stretches_shapes_and_each_node_has_its_copy),
           cmocka_unit_test(earth_centred_splats_keep_their_millimetres))

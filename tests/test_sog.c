@@ -1,4 +1,5 @@
 /* SOG files made here from the specification, each of two splats in a 2x2 image. */
+#include "formats/sog.h"
 #include "tests/samples/samples.h"
 
 #include <sys/stat.h>
@@ -135,7 +136,7 @@ static sl_counters stream(sl_scene *scene, const char *members, sl_frame_report 
         CHECK_OK(sl_session_frame(session, &frame, report, &test_error));
     }
     const sl_summary summary = sl_session_summary(session);
-    assert_true(summary.adapter_bytes > 3 * sizeof(float) * 65536);
+    assert_true(summary.adapter_bytes > sizeof(sl_sog));
     sl_session_destroy(session);
     return summary.counters;
 }

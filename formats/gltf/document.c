@@ -56,12 +56,8 @@ bool sl_gltf_open(sl_gltf *gltf, sl_bytes file, const sl_bundle *beside, sl_erro
     if (!sl_gltf_split(file, &text, &gltf->binary, error)) {
         return false;
     }
-    if (text.size > MAX_JSON_BYTES) {
-        return SL_FAIL(error, "its JSON is larger than the limit of 512 MiB");
-    }
-    gltf->json = sl_json_parse((const char *)text.data, text.size, error);
+    gltf->json = sl_bytes_json(text, MAX_JSON_BYTES, error);
     if (!gltf->json) {
-        error->status = SL_FAILED;
         return false;
     }
     const cJSON *version = sl_json_get(sl_json_get(gltf->json, "asset"), "version");

@@ -3,6 +3,8 @@
 #include "formats/gltf/primitive.h"
 #include "formats/transform.h"
 
+#include <sys/param.h>
+
 enum { MAX_DEPTH = 256, MAX_PRIMITIVES = 1 << 20, MAX_NOTICES = 4 };
 
 /* The nodes are walked twice: to gather the header, and then to fill the sink. */
@@ -48,9 +50,7 @@ static void count_part(walk *self, const sl_gltf_primitive *primitive, const dou
     self->part_count++;
     header->splats += primitive->count;
     header->antialiased |= primitive->spz.antialiased;
-    if (primitive->sh_degree > header->sh_degree) {
-        header->sh_degree = primitive->sh_degree;
-    }
+    header->sh_degree = MAX(header->sh_degree, primitive->sh_degree);
     notify_once(self, primitive->notice);
 }
 
@@ -173,6 +173,15 @@ static bool check_required(const cJSON *json, sl_error *error) {
     return true;
 }
 
+static sl_bytes largest_file(const sl_gltf *gltf, sl_bytes largest) {
+    for (uint32_t i = 0; i < gltf->counts[SL_GLTF_BUFFERS]; i++) {
+        const sl_gltf_item *buffer = &gltf->items[SL_GLTF_BUFFERS][i];
+        largest =
+            !buffer->is_embedded && buffer->bytes.size > largest.size ? buffer->bytes : largest;
+    }
+    return largest;
+}
+
 bool sl_read_gltf(sl_bytes file, const sl_bundle *beside, const sl_placement *placement,
                   sl_sink *sink, sl_error *error) {
     walk self = {.sink = sink,
@@ -191,7 +200,10 @@ bool sl_read_gltf(sl_bytes file, const sl_bundle *beside, const sl_placement *pl
         notify_once(&self, "meshes that are not splats are left out");
     }
     self.filling = true;
+    const sl_bytes given = sink->mapped;
+    sink->mapped = largest_file(&self.gltf, given);
     ok = ok && sl_sink_begin(sink, &self.header, error) && visit_scene(&self);
+    sink->mapped = given;
     sl_gltf_close(&self.gltf);
     return ok;
 }

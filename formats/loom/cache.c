@@ -16,7 +16,7 @@
 #include <xxhash.h>
 
 /* Raise it when readers, the museum or merging give other tiles than before. */
-#define PACKER_REVISION 1
+#define PACKER_REVISION 2
 
 enum { NAME_DIGITS = 16 };
 

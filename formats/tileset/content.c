@@ -160,9 +160,9 @@ bool sl_content_read(const sl_content *content, const sl_placement *placement, s
                      uint64_t place, sl_error *error) {
     const sl_bundle beside = {sink->host, sink->fetch, content->path};
     part self = {{sink->host, begin, put, flush, .is_part = true}, sink, place, content->count};
-    sl_bytes file;
-    const bool ok = map_whole(&beside, &file, error) &&
-                    sl_read_gltf(file, &beside, placement, &self.sink, error);
-    sl_file_unmap(&file);
+    sl_bytes *file = &self.sink.mapped;
+    const bool ok = map_whole(&beside, file, error) &&
+                    sl_read_gltf(*file, &beside, placement, &self.sink, error);
+    sl_file_unmap(file);
     return ok;
 }

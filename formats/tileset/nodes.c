@@ -167,7 +167,7 @@ bool sl_tileset_add_nodes(sl_tileset *tileset, uint32_t from, sl_bytes text, sl_
         above = tileset->nodes[parent];
         above.parent = parent;
     }
-    cJSON *json = sl_bytes_json(text, error);
+    cJSON *json = sl_bytes_json(text, SL_JSON_LIMIT_BYTES, error);
     const char *up = cJSON_GetStringValue(sl_json_get(sl_json_get(json, "asset"), "gltfUpAxis"));
     above.tileset = from;
     above.is_z_up = up && strcasecmp(up, "Z") == 0;

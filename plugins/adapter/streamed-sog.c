@@ -127,8 +127,6 @@ static bool open_scene(void *instance, const char *source, bool facts_only, sl_s
     if (!sl_streamed_open(&self->scene, self->host, self->fetch, path, error) ||
         !sl_streamed_make_tiles(&self->scene, &self->made, error) ||
         !sl_fetch_confirm(self->fetch, error)) {
-        /* Bad JSON inside a scene is a bad file, not bad settings. */
-        error->status = SL_FAILED;
         return false;
     }
     *info = self->scene.info;
