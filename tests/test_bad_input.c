@@ -109,7 +109,7 @@ TEST(bad_plugins) {
         {RUN " --set 'eviction=" SL_TEST_BIN "/../lib/libsplatloom.so'", 1,
          "exports no sl_plugin_descriptor"},
         {"echo text >text.so; " RUN " --set eviction=text.so", 1, "cannot be loaded"},
-        {RUN " --set eviction=gone.so", 1, "gone.so: No such file"},
+        {RUN " --set eviction=gone.so", 2, "gone.so: No such file"},
         {RUN " --set culling=rogue", 1, "culling \"rogue\": kept"},
         /* Not even an empty entry in the search path means the working directory. */
         {"cp '" SL_TEST_PLUGINS "/eviction-rogue.so' .; SPLATLOOM_PLUGIN_PATH=: " RUN

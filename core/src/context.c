@@ -229,7 +229,9 @@ bool sl_context_plugin(const sl_context *context, uint32_t index, sl_plugin_file
 
 static const sl_plugin *find_by_path(sl_context *context, sl_kind kind, const char *path,
                                      sl_error *error) {
-    const sl_plugin *plugin = sl_context_load(context, path, error);
+    const sl_plugin *plugin = access(path, F_OK) == 0 || SL_REFUSE(error, "%s: %m", path)
+                                  ? sl_context_load(context, path, error)
+                                  : NULL;
     return plugin && (plugin->kind == kind ||
                       SL_REFUSE(error, "%s is a plugin for %s, not for %s", path,
                                 kind_names[plugin->kind], kind_names[kind]))

@@ -77,7 +77,8 @@ typedef struct sl_adapter {
      * highest claim wins. Called without an instance, on every adapter: go by the name alone. */
     uint32_t (*claim)(const char *source);
 
-    /* Called once. With facts_only, nothing will be loaded and the tiles may be left out. */
+    /* Called once. With facts_only, nothing will be loaded and the tiles may be left out. It,
+     * `refer` and `create` may be called on another thread than the session's, so cannot use GL. */
     bool (*open)(void *self, const char *source, bool facts_only, sl_scene_info *info,
                  sl_error *error);
 

@@ -115,7 +115,11 @@ SL_EXPORT bool sl_view_make(const sl_camera *camera, const double origin[3], sl_
 typedef struct sl_scene sl_scene;
 
 /* Uses the adapter that the settings name, or else the one that claims the source. A scene opened
- * with facts_only serves sl_scene_describe and nothing else. */
+ * with facts_only serves sl_scene_describe and nothing else.
+ *
+ * This, and sl_scene_peak_demand of a scene that has no session yet, may run on a second thread
+ * while the first goes on with other scenes' sessions, if neither opens another scene or loads a
+ * plugin file meanwhile. */
 SL_EXPORT sl_scene *sl_scene_open(const sl_settings *settings, const char *source, bool facts_only,
                                   sl_error *error);
 SL_EXPORT void sl_scene_destroy(sl_scene *scene);
