@@ -19,6 +19,7 @@ typedef struct sl_camera_path {
     double up[3];   /* the file's, or 0,0,0 */
     double fov_deg; /* the file's, or 0 */
     uint64_t seed;  /* for a built-in path with chance in it */
+    bool keeps_up;  /* the camera's, whatever the keyframes say */
 } sl_camera_path;
 
 /* `name` is a built-in path or a file. Free it after a failure too. */

@@ -12,7 +12,7 @@
 
 enum { STEP_MS = 100, GRACE_MS = 1000, CANNOT_START = 127 };
 
-/* The parent may have threads, so only system calls are safe here. */
+/* This runs in the parent's memory, so only system calls are safe here. */
 _Noreturn static void become(const sl_child *child, pid_t parent, int lifeline) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         fcntl(lifeline, F_SETFD, 0) == 0 &&
@@ -20,6 +20,17 @@ _Noreturn static void become(const sl_child *child, pid_t parent, int lifeline) 
         execv("/proc/self/exe", child->argv);
     }
     _exit(CANNOT_START);
+}
+
+/* With fork, each job would cost more the more runs there are, and posix_spawn cannot tie the
+ * child's life to the parent's. */
+static pid_t start(const sl_child *child, int lifeline) {
+    const pid_t parent = getpid();
+    const pid_t id = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (id == 0) {
+        become(child, parent, lifeline); // NOLINT(clang-analyzer-unix.Vfork)
+    }
+    return id;
 }
 
 static void describe(const sl_child *child, int status, sl_ending *ending) {
@@ -66,11 +77,8 @@ bool sl_child_run(const sl_child *child, sl_ending *ending, sl_error *error) {
     /* If it is ignored, which is inherited, no status is kept. */
     (void)signal(SIGCHLD, SIG_DFL);
     int lifeline[2] = {-1, -1};
-    const pid_t parent = getpid();
-    const pid_t id = pipe2(lifeline, O_CLOEXEC) == 0 ? fork() : -1;
-    if (id == 0) {
-        become(child, parent, lifeline[1]);
-    }
+
+    const pid_t id = pipe2(lifeline, O_CLOEXEC) == 0 ? start(child, lifeline[1]) : -1;
     const bool ok = id > 0 || SL_FAIL(error, "cannot start a process: %s", strerror(errno));
     sl_close(&lifeline[1]);
     if (ok) {

@@ -69,7 +69,8 @@ void sl_make_showable(char *line);
 /* A line on stderr. */
 SL_PRINTF(1, 2) void sl_note(const char *format, ...);
 
-/* Shown only once work has taken a while, and in a log only now and then. */
+/* Shown only once work has taken a while, and in a log only now and then. Clear it, with no work
+ * under way, before writing to stdout. */
 void sl_progress(const char *work, double fraction);
 void sl_progress_clear(void);
 

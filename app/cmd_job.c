@@ -56,8 +56,10 @@ static bool work(const sl_app *app, sl_order *order, sl_error *error) {
                         order->may_stop_early};
     cJSON *record = NULL;
     bool ok = ((config && flight.log) || SL_NO_MEMORY(error)) &&
-              sl_setup_read(&setup, app->context, config, error);
+              sl_setup_read(&setup, app->context, config, NULL, error);
     if (ok) {
+        static char block[1 << 16];
+        (void)setvbuf(flight.log, block, _IOFBF, sizeof block);
         /* Its seed, if it has one, is the repeat's. */
         flight.references.key += sl_json_hash(sl_json_get(sl_json_get(config, "adapter"), "seed"));
         ok = sl_fly(&flight, &record, error) &&

@@ -69,8 +69,8 @@ static sl_camera aim(const sl_setup *setup, const sl_scene_info *scene, const sh
     return camera;
 }
 
-static bool draw(const sl_setup *setup, sl_scene *scene, const shot *wanted, sl_buffer *png,
-                 uint32_t *lost_tiles, sl_error *error) {
+static bool draw(const sl_hooks *hooks, const sl_setup *setup, sl_scene *scene, const shot *wanted,
+                 sl_buffer *png, uint32_t *lost_tiles, sl_error *error) {
     sl_frame frame = {.camera = aim(setup, sl_scene_describe(scene), wanted)};
     uint64_t demand_bytes;
     sl_session *session =
@@ -79,9 +79,9 @@ static bool draw(const sl_setup *setup, sl_scene *scene, const shot *wanted, sl_
             : NULL;
     sl_picture picture = {0};
     sl_frame_report report;
-    sl_progress("drawing", 0);
-    const bool ok = session && sl_picture_take(&picture, session, &frame, &report, error) &&
-                    sl_picture_png(&picture, png, error);
+    bool ok = session && sl_picture_take(&picture, session, &frame, &report, hooks, error);
+    sl_progress("saving the picture", 0);
+    ok = ok && sl_picture_png(&picture, png, error);
     if (ok && report.state == SL_BUDGET_DEGRADED) {
         sl_note("%s: %s more would give the detail asked for", sl_budget_state_name(report.state),
                 sl_bytes_label((double)report.left_out_bytes).text);
@@ -108,11 +108,12 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
               apply_options(&experiment, &wanted, error) &&
               sl_experiment_plan(&experiment, app, true, error) && sl_output_check(folder, error);
     const sl_setup *setup = ok ? &experiment.runs[0].setup : NULL;
+    sl_progress("opening the scene", 0);
     sl_scene *scene =
         ok ? sl_scene_open(setup->settings, arguments->operands[0], false, error) : NULL;
     sl_buffer png = {0};
     uint32_t lost_tiles = 0;
-    ok = scene && draw(setup, scene, &wanted, &png, &lost_tiles, error) &&
+    ok = scene && draw(&app->hooks, setup, scene, &wanted, &png, &lost_tiles, error) &&
          sl_output_write(folder, &(sl_output){sl_path_name(out), &png}, 1, error) &&
          (lost_tiles == 0 || sl_explain_unloadable(lost_tiles, error));
     sl_buffer_free(&png);

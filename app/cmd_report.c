@@ -83,7 +83,10 @@ static bool merge_job(char *const *folders, const char *out, const char *id, sl_
 static bool merge(char *const *folders, const char *out, const cJSON *plan, bool replace,
                   sl_error *error) {
     bool ok = sl_store_claim(out, plan, replace, error);
+    const double count = cJSON_GetArraySize(sl_json_get(plan, "runs"));
+    uint32_t index = 0;
     for (const cJSON *run = sl_result_list(plan, "runs"); ok && run; run = run->next) {
+        sl_progress("merging the folders", index++ / count);
         for (const cJSON *job = sl_result_list(run, "repeats"); ok && job; job = job->next) {
             ok = merge_job(folders, out, sl_result_text(job, "id"), error);
         }
@@ -96,6 +99,7 @@ static bool write_exports(const sl_export *from, const sl_arguments *arguments, 
     for (uint32_t i = CHROME; ok && i <= LATEX; i++) {
         sl_buffer file = {0};
         if (arguments->options[i]) {
+
             ok = sl_buffer_spool(&file, error) &&
                  sl_export_files[i - CHROME].write(from, file.stream, error) &&
                  sl_output_write(from->folder,

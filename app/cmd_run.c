@@ -10,7 +10,7 @@ static const sl_option options[] = {
     [OUT] = {"out", "DIR", "keep the results here (default: a folder in results/)", 'o'},
     [REPLACE] = SL_REPLACE_OPTION,
     [LIST_JOBS] = {"list-jobs", NULL, "print the jobs' numbers, and run nothing"},
-    [JOB] = {"job", "K", "run only this job, for `splatloom report` to gather"},
+    [JOB] = {"job", "K[-LAST]", "run only this job or stretch, for `splatloom report` to gather"},
     SL_SET_OPTION,
     {0},
 };
@@ -37,14 +37,24 @@ static void list_jobs(const sl_jobs *jobs) {
     }
 }
 
-static bool run_one(const sl_app *app, sl_jobs *jobs, const sl_arguments *arguments,
-                    sl_error *error) {
+static bool run_some(const sl_app *app, sl_jobs *jobs, const sl_arguments *arguments,
+                     sl_error *error) {
     const char *const *given = arguments->options;
-    uint32_t number;
-    return sl_option_index("job", given[JOB], jobs->count, &number, error) &&
+    char head[32];
+    (void)snprintf(head, sizeof head, "%s", given[JOB]);
+    char *dash = strchr(head + 1, '-');
+    if (dash) {
+        *dash = '\0';
+    }
+    uint32_t first;
+    uint32_t last;
+    return sl_option_index("job", head, jobs->count, &first, error) &&
+           sl_option_index("job", dash ? dash + 1 : head, jobs->count, &last, error) &&
+           (first <= last ||
+            SL_REFUSE(error, "--job: found \"%s\", but the lower number goes first", given[JOB])) &&
            (given[OUT] || SL_REFUSE(error, "--job needs --out DIR, where the job is kept")) &&
            sl_jobs_identify(jobs, app->context, error) &&
-           sl_conduct_one(jobs, number, given[OUT], given[REPLACE], error);
+           sl_conduct_some(jobs, first, last, given[OUT], given[REPLACE], error);
 }
 
 static bool run_all(const sl_app *app, sl_jobs *jobs, const sl_arguments *arguments,
@@ -77,7 +87,7 @@ static bool run(sl_app *app, const sl_arguments *arguments, sl_error *error) {
     if (ok && given[LIST_JOBS]) {
         list_jobs(&jobs);
     } else {
-        ok = ok && (given[JOB] ? run_one : run_all)(app, &jobs, arguments, error);
+        ok = ok && (given[JOB] ? run_some : run_all)(app, &jobs, arguments, error);
     }
     sl_jobs_free(&jobs);
     sl_experiment_free(&experiment);

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/stopwatch.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,28 +12,71 @@
 #define TERMINAL_STEP_MS 100.0
 #define LOG_STEP_MS 5000.0
 
-static double next_progress_ms;
-static bool progress_on_screen;
+/* A thread prints it, so that one long step is shown too. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t thread;
+    bool has_thread, is_new, is_on_screen;
+    double next_ms, fraction;
+    char work[640];
+} progress = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
-void sl_progress_clear(void) {
-    if (progress_on_screen) {
-        (void)fputs("\r\033[K", stderr);
+static void *show_progress(void *unused) {
+    const bool is_terminal = isatty(STDERR_FILENO);
+    pthread_mutex_lock(&progress.lock);
+    while (progress.has_thread) {
+        if (sl_now_ms() < progress.next_ms) {
+            const struct timespec until = sl_timespec(progress.next_ms);
+            pthread_cond_clockwait(&progress.changed, &progress.lock, CLOCK_MONOTONIC, &until);
+            continue;
+        }
+        if (progress.is_new) {
+            sl_make_showable(progress.work);
+            (void)fprintf(stderr, is_terminal ? "\r\033[K%.70s: %.0f%%" : "%s: %.0f%%\n",
+                          progress.work, 100 * progress.fraction);
+            progress.is_on_screen = is_terminal;
+            progress.is_new = false;
+        }
+        progress.next_ms = sl_now_ms() + (is_terminal ? TERMINAL_STEP_MS : LOG_STEP_MS);
     }
-    progress_on_screen = false;
+    pthread_mutex_unlock(&progress.lock);
+    return unused;
+}
+
+/* Signals are for the threads that do the work. */
+static bool start_showing(void) {
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    const bool ok = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
+                    pthread_create(&progress.thread, &attributes, show_progress, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+    return ok;
 }
 
 void sl_progress(const char *work, double fraction) {
-    const double now_ms = sl_now_ms();
-    if (next_progress_ms == 0) {
-        next_progress_ms = now_ms + QUIET_MS;
+    pthread_mutex_lock(&progress.lock);
+    *stpncpy(progress.work, work, sizeof progress.work - 1) = '\0';
+    progress.fraction = fraction;
+    progress.is_new = true;
+    progress.next_ms = progress.next_ms > 0 ? progress.next_ms : sl_now_ms() + QUIET_MS;
+    progress.has_thread = progress.has_thread || start_showing();
+    pthread_mutex_unlock(&progress.lock);
+}
+
+void sl_progress_clear(void) {
+    pthread_mutex_lock(&progress.lock);
+    const bool had_thread = progress.has_thread;
+    progress.has_thread = false;
+    pthread_cond_signal(&progress.changed);
+    pthread_mutex_unlock(&progress.lock);
+    if (had_thread) {
+        pthread_join(progress.thread, NULL);
     }
-    if (now_ms < next_progress_ms) {
-        return;
-    }
-    progress_on_screen = isatty(STDERR_FILENO);
-    next_progress_ms = now_ms + (progress_on_screen ? TERMINAL_STEP_MS : LOG_STEP_MS);
-    (void)fprintf(stderr, progress_on_screen ? "\r\033[K%.70s: %.0f%%" : "%s: %.0f%%\n", work,
-                  100 * fraction);
+    (void)fputs(progress.is_on_screen ? "\r\033[K" : "", stderr);
+    progress.is_on_screen = false;
 }
 
 /* A message about wrong usage quotes what was typed, which may be a URL. */
@@ -72,7 +117,7 @@ bool sl_option_index(const char *name, const char *text, uint32_t count, uint32_
                      sl_error *error) {
     const uint64_t number = strtoull(text, NULL, 10);
     *index = (uint32_t)number;
-    return (!text[strspn(text, "0123456789")] && number < count) ||
+    return (*text && !text[strspn(text, "0123456789")] && number < count) ||
            SL_REFUSE(error, "--%s: found \"%s\", but it must be a number from 0 to %u", name, text,
                      count - 1);
 }

@@ -153,6 +153,18 @@ static bool spares(const cJSON *cell, const char *parent, const cJSON *variant, 
     return ok;
 }
 
+/* A file of keyframes is read and held once, however many runs fly it. */
+static const sl_camera_path *known_path(const sl_experiment *experiment, const sl_run_plan *run) {
+    const char *name = sl_result_text(run->setup.config, "camera.path");
+    for (const sl_run_plan *other = experiment->runs; other < run; other++) {
+        if (other->setup.path.keyframes && !other->setup.borrows_path &&
+            strcmp(sl_result_text(other->setup.config, "camera.path"), name) == 0) {
+            return &other->setup.path;
+        }
+    }
+    return NULL;
+}
+
 static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
                      uint32_t variant_index, sl_error *error) {
     const cJSON *variant =
@@ -168,7 +180,8 @@ static bool plan_run(sl_experiment *experiment, sl_app *app, sl_run_plan *run,
             sl_config_overlay(config, experiment->document, layer_keys, error) &&
             sl_config_overlay(config, variant, name_key, error) &&
             sl_config_overlay(config, run->cell, NULL, error) &&
-            sl_setup_read(&run->setup, app->context, config, error) && label_scene(run, error) &&
+            sl_setup_read(&run->setup, app->context, config, known_path(experiment, run), error) &&
+            label_scene(run, error) &&
             (run->setup.repeats == experiment->runs[0].setup.repeats ||
              SL_REFUSE(
                  error,
@@ -214,6 +227,7 @@ bool sl_experiment_plan(sl_experiment *experiment, sl_app *app, bool first_only,
     }
     for (uint32_t i = 0; i < total; i++) {
         sl_run_plan *run = &experiment->runs[experiment->run_count++];
+        sl_progress("checking the settings", (double)i / total);
         /* With one variant, it is the cells that are compared. */
         run->baseline = variant_count > 1 ? i - i % variant_count : 0;
         if (!(make_cell(run, sweep, i / variant_count, cell_count) || SL_NO_MEMORY(error)) ||
@@ -221,6 +235,7 @@ bool sl_experiment_plan(sl_experiment *experiment, sl_app *app, bool first_only,
             return false;
         }
     }
+    sl_progress_clear();
     for (const cJSON *item = experiment->overrides->child; item; item = item->next) {
         note_shadowed(experiment, item, "");
     }
@@ -230,9 +245,11 @@ bool sl_experiment_plan(sl_experiment *experiment, sl_app *app, bool first_only,
 
 bool sl_experiment_for_reading(sl_experiment *experiment, sl_app *app, const char *scene,
                                const sl_arguments *arguments, sl_error *error) {
-    return sl_experiment_load(experiment, NULL, scene, arguments, error) &&
-           sl_config_set(experiment->document, "raster=none", error) &&
-           sl_experiment_plan(experiment, app, true, error);
+    const bool ok = sl_experiment_load(experiment, NULL, scene, arguments, error) &&
+                    sl_config_set(experiment->document, "raster=none", error) &&
+                    sl_experiment_plan(experiment, app, true, error);
+    sl_progress("opening the scene", 0);
+    return ok;
 }
 
 void sl_experiment_free(sl_experiment *experiment) {

@@ -114,7 +114,7 @@ void sl_keyframes_pose(const sl_camera_path *path, double progress, sl_camera *c
         camera->target[i] = from->target[i] + part * (to->target[i] - from->target[i]);
         forward[i] = camera->target[i] - camera->eye[i];
     }
-    if (sl_normalize(up) > 0) {
+    if (!path->keeps_up && sl_normalize(up) > 0) {
         memcpy(camera->up, up, sizeof up);
     }
     /* Half way through an about-turn, the target passes through the eye. */

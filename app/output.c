@@ -4,12 +4,16 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { SPOOL_BLOCK_BYTES = 1 << 16 };
 
 bool sl_buffer_open(sl_buffer *buffer, sl_error *error) {
     buffer->stream = open_memstream(&buffer->data, &buffer->size);
@@ -17,8 +21,20 @@ bool sl_buffer_open(sl_buffer *buffer, sl_error *error) {
 }
 
 bool sl_buffer_spool(sl_buffer *buffer, sl_error *error) {
-    buffer->stream = tmpfile();
-    return buffer->stream || SL_FAIL(error, "cannot make a temporary file: %s", strerror(errno));
+    char beside[PATH_MAX];
+    int descriptor;
+    sl_temporary_path(beside);
+    if (!sl_scratch_file(beside, &descriptor, error)) {
+        return SL_FAIL_IN(error, "TMPDIR must name a folder that can be written in: ");
+    }
+    buffer->stream = fdopen(descriptor, "w+b");
+    if (!buffer->stream) {
+        close(descriptor);
+        return SL_NO_MEMORY(error);
+    }
+    buffer->data = malloc(SPOOL_BLOCK_BYTES);
+    (void)setvbuf(buffer->stream, buffer->data, _IOFBF, SPOOL_BLOCK_BYTES);
+    return true;
 }
 
 bool sl_buffer_close(sl_buffer *buffer, sl_error *error) {
@@ -47,26 +63,24 @@ bool sl_output_check(const char *folder, sl_error *error) {
     return sl_folder_reach(folder, 0, error);
 }
 
-static bool write_contents(const sl_buffer *contents, FILE *file) {
+static bool write_contents(const sl_buffer *contents, int file) {
     if (!contents->stream) {
-        return fwrite(contents->data, 1, contents->size, file) == contents->size;
+        return sl_write_at(file, contents->data, contents->size, 0);
     }
-    bool ok = fseek(contents->stream, 0, SEEK_SET) == 0;
-    char block[1 << 16];
-    for (size_t size; ok && (size = fread(block, 1, sizeof block, contents->stream)) > 0;) {
-        ok = fwrite(block, 1, size, file) == size;
+    ssize_t size = fflush(contents->stream) == 0 && !ferror(contents->stream) ? 1 : -1;
+    for (off_t offset = 0; size > 0;) {
+        size = sendfile(file, fileno(contents->stream), &offset, INT32_MAX);
     }
-    return ok && !ferror(contents->stream);
+    return size == 0;
 }
 
 static bool write_file(const char *path, const sl_buffer *contents, bool flushes) {
-    FILE *file = fopen(path, "wbe");
-    if (!file) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0) {
         return false;
     }
-    const bool written = write_contents(contents, file) && fflush(file) == 0 &&
-                         (!flushes || fsync(fileno(file)) == 0);
-    return fclose(file) == 0 && written;
+    const bool written = write_contents(contents, file) && (!flushes || fsync(file) == 0);
+    return close(file) == 0 && written;
 }
 
 static bool is_replaceable(const char *path) {

@@ -17,9 +17,10 @@ bool sl_picture_read(sl_picture *picture, sl_session *session, const sl_camera *
                      sl_error *error);
 
 /* Holds frame->camera still, moving frame->time_s on, until nothing more will load, and then
- * takes the picture. `report` is that of the frame drawn. */
+ * takes the picture. `report` is that of the frame drawn. `hooks` is NULL, or hears how far it is.
+ */
 bool sl_picture_take(sl_picture *picture, sl_session *session, sl_frame *frame,
-                     sl_frame_report *report, sl_error *error);
+                     sl_frame_report *report, const sl_hooks *hooks, sl_error *error);
 
 /* The errors for a report with the state SL_BUDGET_UNSATISFIABLE, and with unloadable_tiles. Always
  * false. */

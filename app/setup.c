@@ -9,6 +9,7 @@
 
 #include <splatloom/splat.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define MAX_FRAMES 10000000
 
@@ -97,7 +98,7 @@ static bool time_keyframes(sl_setup *setup, double fps, bool frames_given, sl_er
            SL_NO_MEMORY(error);
 }
 
-static bool read_camera(sl_setup *setup, sl_error *error) {
+static bool read_camera(sl_setup *setup, const sl_camera_path *known, sl_error *error) {
     static const char *const other_keys[] = {"up", NULL};
     sl_value values[CAMERA_PARAM_COUNT];
     if (!sl_params_read_group(sl_camera_params, other_keys, setup->config, "camera", values,
@@ -112,7 +113,12 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
         return SL_REFUSE(error, "camera.far: found %g, but it must be beyond near, which is %g",
                          lens->far, lens->near);
     }
-    if (!sl_camera_path_open(&setup->path, values[PATH].text, error)) {
+    setup->borrows_path = known != NULL;
+    if (known) {
+        setup->path = *known;
+    } else if (!sl_camera_path_open(&setup->path, values[PATH].text, error)) {
+        /* A file that the config names in vain is a fault of the config. */
+        error->status = access(values[PATH].text, F_OK) == 0 ? error->status : SL_BAD_SETTINGS;
         return SL_FAIL_IN(error, "camera.path: ");
     }
     setup->path.seed = (uint64_t)values[SEED].integer;
@@ -123,9 +129,7 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
         return SL_REFUSE(error, "camera.up: found %s, but it must be a direction such as [0, 0, 1]",
                          sl_json_quote(up).text);
     }
-    for (uint32_t i = 0; up && i < setup->path.keyframe_count; i++) {
-        memset(setup->path.keyframes[i].up, 0, sizeof lens->up);
-    }
+    setup->path.keeps_up = up != NULL;
     if (setup->path.fov_deg > 0 && !sl_json_get(camera, "fov")) {
         lens->fov_deg =
             fmin(fmax(setup->path.fov_deg, sl_camera_params[FOV].min), sl_camera_params[FOV].max);
@@ -139,7 +143,8 @@ static bool read_camera(sl_setup *setup, sl_error *error) {
            time_keyframes(setup, values[FPS].number, sl_json_get(camera, "frames"), error);
 }
 
-bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error) {
+bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, const sl_camera_path *known,
+                   sl_error *error) {
     *setup = (sl_setup){.config = config, .resolved = cJSON_CreateObject()};
     if (!setup->resolved) {
         return SL_NO_MEMORY(error);
@@ -148,7 +153,7 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
     sl_value values[PARAM_COUNT];
     if (!setup->settings ||
         !sl_params_read(sl_setup_params, config, values, setup->resolved, error) ||
-        !read_size(setup, error) || !read_camera(setup, error)) {
+        !read_size(setup, error) || !read_camera(setup, known, error)) {
         return false;
     }
     setup->wall_clock = strcmp(sl_result_text(config, "clock"), "wall") == 0;
@@ -175,7 +180,9 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error
 }
 
 void sl_setup_free(sl_setup *setup) {
-    sl_camera_path_free(&setup->path);
+    if (!setup->borrows_path) {
+        sl_camera_path_free(&setup->path);
+    }
     sl_settings_destroy(setup->settings);
     cJSON_Delete(setup->expectations);
     cJSON_Delete(setup->resolved);

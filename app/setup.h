@@ -21,6 +21,7 @@ typedef struct sl_setup {
     sl_settings *settings;
     const char *scene;
     sl_camera_path path;
+    bool borrows_path;
     sl_camera lens; /* no eye or target; `up` is 0,0,0 unless the user gave one */
     uint32_t frames, draw_frames;
     double frame_step_s;
@@ -31,8 +32,10 @@ typedef struct sl_setup {
     cJSON *expectations; /* as sl_expect_read gives them */
 } sl_setup;
 
-/* Owns `config`. A message starts with the key at fault. Free it after a failure too. */
-bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, sl_error *error);
+/* Owns `config`. A message starts with the key at fault. Free it after a failure too.
+ * `known` is NULL, or the path that the config names, which must then outlive the setup. */
+bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, const sl_camera_path *known,
+                   sl_error *error);
 void sl_setup_free(sl_setup *setup);
 
 /* The lens, with `up` settled. */

@@ -25,21 +25,48 @@ typedef struct moments {
     double mean, spread;
 } moments;
 
-/* Resample 0 is the sample itself. The values that are trimmed count towards the spread as the
- * nearest that is kept. Sums are taken from one of the values, so that equal
- * values have a spread of exactly 0. */
-static moments moments_of(const double *values, uint32_t count, uint32_t trim, uint32_t resample) {
-    double drawn[SL_MAX_REPEATS];
+/* With each value's place in rising order, a resample is sorted by counting. */
+typedef struct ranking {
+    double sorted[SL_MAX_REPEATS];
+    uint32_t places[SL_MAX_REPEATS], count;
+} ranking;
+
+static void rank(ranking *values, const double *differences, uint32_t count) {
+    values->count = count;
+    sl_sort_numbers(memcpy(values->sorted, differences, count * sizeof *differences), count);
     for (uint32_t i = 0; i < count; i++) {
-        drawn[i] = values[resample ? (sl_hash(resample, i) >> 32) * count >> 32 : i];
+        const double *found =
+            bsearch(&differences[i], values->sorted, count, sizeof *found, sl_compare_doubles);
+        values->places[i] = found ? (uint32_t)(found - values->sorted) : 0;
     }
-    qsort(drawn, count, sizeof *drawn, sl_compare_doubles);
+}
+
+static void draw(const ranking *values, uint32_t resample, double *drawn) {
+    const uint32_t count = values->count;
+    uint32_t starts[SL_MAX_REPEATS + 1];
+    uint32_t places[SL_MAX_REPEATS];
+    memset(starts, 0, (count + 1) * sizeof *starts);
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = values->places[(sl_hash(resample, i) >> 32) * count >> 32];
+        starts[places[i] + 1]++;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        starts[i] += starts[i - 1];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        drawn[starts[places[i]]++] = values->sorted[places[i]];
+    }
+}
+
+/* The values that are trimmed count towards the spread as the nearest that is kept. Sums are taken
+ * from one of the values, so that equal values have a spread of exactly 0. */
+static moments moments_of(const double *drawn, uint32_t count, uint32_t trim) {
     const double low = drawn[trim];
     const double range = drawn[count - 1 - trim] - low;
     double sum = 0;
     double squares = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const double value = fmin(fmax(drawn[i] - low, 0), range);
+        const double value = i < trim ? 0 : i < count - trim ? drawn[i] - low : range;
         sum += value;
         squares += value * value;
     }
@@ -50,14 +77,18 @@ static moments moments_of(const double *values, uint32_t count, uint32_t trim, u
 sl_interval sl_interval_of(const double *differences, uint32_t count, bool trims) {
     assert(count >= SL_LEAST_PAIRS && count <= SL_MAX_REPEATS);
     const uint32_t trim = trims ? count / SL_TRIMMED_ONE_IN : 0;
-    const moments sample = moments_of(differences, count, trim, 0);
+    ranking values;
+    rank(&values, differences, count);
+    const moments sample = moments_of(values.sorted, count, trim);
     if (!(sample.spread > 0)) {
         return (sl_interval){sample.mean, sample.mean, sample.mean};
     }
     double distances[RESAMPLES];
     /* A resample of equal values has no scale, and is drawn again. */
-    for (uint32_t kept = 0, drawn = 1; kept < RESAMPLES; drawn++) {
-        const moments resampled = moments_of(differences, count, trim, drawn);
+    for (uint32_t kept = 0, resample = 1; kept < RESAMPLES; resample++) {
+        double drawn[SL_MAX_REPEATS];
+        draw(&values, resample, drawn);
+        const moments resampled = moments_of(drawn, count, trim);
         if (resampled.spread > 0) {
             distances[kept++] = fabs(resampled.mean - sample.mean) /
                                 fmax(resampled.spread, LEAST_SPREAD * sample.spread);

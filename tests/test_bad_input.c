@@ -42,7 +42,7 @@ TEST(bad_settings) {
         {"'background': [255, 255, 255]", 2, "each from 0 to 1"},
         {"'camera': {'near': 5, 'far': 4}", 2, "camera.far: found 4"},
         {"'camera': {'path': 'wlak'}", 2, "did you mean \"walk\"?"},
-        {"'camera': {'path': 'gone.json'}", 1, "camera.path: gone.json: No such file"},
+        {"'camera': {'path': 'gone.json'}", 2, "camera.path: gone.json: No such file"},
         {"'camera': {'frames': 1e9}", 2, "camera.frames"},
         {"'variants': [{'name': 'a'}, {'name': 'a'}]", 2, "variants[0] is also called \"a\""},
         {"'variants': ['lru']", 2, "variants[0]: found \"lru\""},

@@ -118,7 +118,7 @@ TEST(keyframes_are_joined_by_straight_lines_and_equal_times_cut) {
 static sl_camera last_camera(const char *members, uint32_t frames) {
     sl_setup setup;
     cJSON *config = cJSON_Parse(test_json("{'scene': 'any', 'camera': {'fps': 10, %s}}", members));
-    CHECK_OK(sl_setup_read(&setup, test_context(), config, &test_error));
+    CHECK_OK(sl_setup_read(&setup, test_context(), config, NULL, &test_error));
     assert_int_equal(setup.frames, frames);
     sl_camera camera = sl_setup_lens(&setup, &scene);
     sl_camera_path_pose(&setup.path, &scene, frames - 1, frames, &camera);

@@ -123,20 +123,29 @@ bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_er
     return ok;
 }
 
-bool sl_conduct_one(const sl_jobs *jobs, uint32_t number, const char *folder, bool replace,
-                    sl_error *error) {
+bool sl_conduct_some(const sl_jobs *jobs, uint32_t first, uint32_t last, const char *folder,
+                     bool replace, sl_error *error) {
     conductor self = {jobs, folder, replace};
-    sl_error failure = {0};
+    sl_error told = {0};
     bool ok = begin(&self, error);
-    if (ok && is_done(&self, number, &failure)) {
-        sl_note("%s already has job %u", folder, number);
-        ok = claim(&self, error);
-    } else {
-        ok = ok && run_job(&self, number, &failure, error) &&
-             (failure.status == SL_OK || keep_failure(&self, number, failure.message, error)) &&
-             ((failure.status == SL_OK && is_done(&self, number, &failure)) ||
-              blame(jobs, number, &failure, error));
+    for (uint32_t number = first; ok && number <= last; number++) {
+        sl_error failure = {0};
+        if (is_done(&self, number, &failure)) {
+            sl_note("%s already has job %u", folder, number);
+            ok = claim(&self, error);
+            continue;
+        }
+        ok = run_job(&self, number, &failure, error) &&
+             (failure.status == SL_OK || keep_failure(&self, number, failure.message, error));
+        if (ok && (failure.status != SL_OK || !is_done(&self, number, &failure))) {
+            if (told.status != SL_OK) {
+                sl_note("%s", told.message);
+            }
+            (void)blame(jobs, number, &failure, &told);
+        }
     }
-
-    return ok;
+    if (ok) {
+        *error = told;
+    }
+    return ok && told.status == SL_OK;
 }

@@ -9,8 +9,8 @@
  * left as it was. `replace` is as for sl_store_claim. */
 bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_error *error);
 
-/* The same for one job, whose failure or failed check is this call's too. */
-bool sl_conduct_one(const sl_jobs *jobs, uint32_t number, const char *folder, bool replace,
-                    sl_error *error);
+/* The same for a stretch of them, of which any failure or failed check is this call's too. */
+bool sl_conduct_some(const sl_jobs *jobs, uint32_t first, uint32_t last, const char *folder,
+                     bool replace, sl_error *error);
 
 #endif

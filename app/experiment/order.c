@@ -7,6 +7,7 @@
 #include "base/hash.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -23,9 +24,9 @@ static bool has_progressed(void *user) {
     watcher *self = user;
     const sl_order *order = self->order;
     char work[sizeof(sl_run_name) + 128];
-    (void)snprintf(work, sizeof work, "%u jobs, now %.40s in job %u (%s)", self->jobs->count,
-                   *order->work ? order->work : "starting", self->number,
-                   sl_name_job(self->jobs, self->number).text);
+    (void)snprintf(work, sizeof work, "%u job%s, now %.40s in job %u (%s)", self->jobs->count,
+                   self->jobs->count == 1 ? "" : "s", *order->work ? order->work : "starting",
+                   self->number, sl_name_job(self->jobs, self->number).text);
     sl_progress(work, (self->number + order->percent / 100.0) / self->jobs->count);
     const uint32_t before = self->beats;
     self->beats = order->beats;
@@ -80,6 +81,10 @@ static bool carry_out(watcher *self, int descriptor, sl_delivery *delivery, sl_e
     return true;
 }
 
+static bool spool_for_child(sl_buffer *buffer, sl_error *error) {
+    return sl_buffer_spool(buffer, error) && fcntl(fileno(buffer->stream), F_SETFD, 0) == 0;
+}
+
 bool sl_order_job(const sl_jobs *jobs, uint32_t number, sl_baton *baton, const char *folder,
                   sl_delivery *delivery, sl_error *error) {
     const sl_job job = jobs->list[number];
@@ -96,7 +101,7 @@ bool sl_order_job(const sl_jobs *jobs, uint32_t number, sl_baton *baton, const c
                           : MAP_FAILED;
     bool ok = (order != MAP_FAILED ||
                SL_FAIL(error, "cannot share memory with a job: %s", strerror(errno))) &&
-              sl_buffer_spool(&delivery->record, error) && sl_buffer_spool(&delivery->log, error);
+              spool_for_child(&delivery->record, error) && spool_for_child(&delivery->log, error);
     if (ok) {
         *order = (sl_order){fileno(delivery->record.stream), fileno(delivery->log.stream),
                             jobs->identities[job.run], job.repeat == 0, true};

@@ -25,6 +25,18 @@ static size_t picture_bytes(const sl_references *references) {
     return (size_t)references->cameras->width * references->cameras->height * 3;
 }
 
+typedef struct turn {
+    const sl_hooks *hooks;
+    uint32_t index, count;
+} turn;
+
+static void tell(void *user, const char *work, double fraction) {
+    const turn *self = user;
+    (void)work;
+    self->hooks->progress(self->hooks->user, "drawing the reference pictures",
+                          (self->index + fraction) / self->count);
+}
+
 static bool draw_all(const sl_references *references, const sl_app *app, sl_scene *scene,
                      const cJSON *config, sl_buffer *out, sl_error *error) {
     sl_settings *settings = sl_settings_from(app->context, config, NULL, error);
@@ -33,11 +45,10 @@ static bool draw_all(const sl_references *references, const sl_app *app, sl_scen
     sl_frame frame = {0};
     sl_picture picture = {0};
     for (uint32_t i = 0; ok && i < references->count; i++) {
-        app->hooks.progress(app->hooks.user, "drawing the reference pictures",
-                            (double)i / references->count);
+        const sl_hooks hooks = {&(turn){&app->hooks, i, references->count}, .progress = tell};
         sl_frame_report report;
         frame.camera = references->cameras[i];
-        ok = sl_picture_take(&picture, session, &frame, &report, error);
+        ok = sl_picture_take(&picture, session, &frame, &report, &hooks, error);
         if (ok) {
             (void)fwrite(picture.rgb, 1, picture_bytes(references), out->stream);
         }

@@ -1,5 +1,6 @@
 #include "app/report/compare.h"
 
+#include "app/cli.h"
 #include "app/experiment/group.h"
 #include "app/json.h"
 #include "app/statistics.h"
@@ -221,6 +222,7 @@ bool sl_compare_runs(cJSON *results) {
         const cJSON *run = group.first->next;
         for (uint32_t i = 1; ok && i < group.count; i++, run = run->next) {
             cell *one = &cells[i * cell_count + column];
+            sl_progress("comparing the runs", (double)(group.first_index + i) / run_count);
             *one = (cell){group.first, run};
             cJSON *json = add_entry(sl_json_get(results, "comparisons"), one);
             one->comparison = json;

@@ -10,7 +10,7 @@ typedef struct sl_export {
     uint32_t run; /* that a trace is of */
 } sl_export;
 
-/* A failure to write is left in `out`. */
+/* `out` is an empty file, which can be read too. A failure to write may be left in it. */
 typedef bool (*sl_exporter)(const sl_export *from, FILE *out, sl_error *error);
 
 bool sl_export_chrome(const sl_export *from, FILE *out, sl_error *error);

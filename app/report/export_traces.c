@@ -1,3 +1,4 @@
+#include "app/cli.h"
 #include "app/experiment/group.h"
 #include "app/report/export.h"
 
@@ -53,56 +54,61 @@ typedef struct __attribute__((packed)) request {
 
 _Static_assert(sizeof(request) == 24, "oracleGeneral");
 
-typedef struct tile_demand {
-    uint32_t bytes; /* 0 while it is not wanted */
-    uint64_t last;  /* the number of its last request, or 0 */
-} tile_demand;
-
-static void write_requests(tile_demand *tiles, uint32_t tile_count, double time_s,
-                           sl_buffer *requests) {
+/* `wanted` has the bytes of each tile, or 0 while it is not wanted. */
+static void write_requests(const uint32_t *wanted, uint32_t tile_count, double time_s, FILE *out) {
     for (uint32_t id = 0; id < tile_count; id++) {
-        if (tiles[id].bytes > 0) {
-            const request one = {htole32((uint32_t)time_s), htole64(id), htole32(tiles[id].bytes),
-                                 UINT64_MAX};
-            (void)fwrite_unlocked(&one, sizeof one, 1, requests->stream);
+        if (wanted[id] > 0) {
+            const request one = {htole32((uint32_t)time_s), htole64(id), htole32(wanted[id])};
+            (void)fwrite_unlocked(&one, sizeof one, 1, out);
         }
     }
 }
 
+/* Fills in `next`, a block at a time from the end, since the file may be larger than memory. */
+static bool link_requests(FILE *out, uint32_t tile_count, sl_error *error) {
+    uint64_t *next = calloc(tile_count + 1, sizeof *next); /* by tile; 0 for none */
+    if (!next) {
+        return SL_NO_MEMORY(error);
+    }
+    request block[4096];
+    bool ok = fflush(out) == 0 && !ferror(out);
+    for (uint64_t end = (uint64_t)ftello(out) / sizeof *block; ok && end > 0;) {
+        const uint64_t first = (end - 1) - (end - 1) % (sizeof block / sizeof *block);
+        const size_t bytes = (end - first) * sizeof *block;
+        ok = sl_read_at(fileno(out), block, bytes, first * sizeof *block);
+        for (; ok && end > first; end--) {
+            request *one = &block[end - 1 - first];
+            uint64_t *known = &next[le64toh(one->id)];
+            one->next = *known ? htole64(*known) : UINT64_MAX;
+            *known = end;
+        }
+        ok = ok && sl_write_at(fileno(out), block, bytes, first * sizeof *block);
+    }
+    free(next);
+    return ok || SL_FAIL(error, "cannot write a temporary file: %m");
+}
+
 bool sl_export_demand(const sl_export *from, FILE *out, sl_error *error) {
     flight self;
-    sl_buffer requests = {0};
-    bool ok = open_flight(&self, from, from->run, error) && sl_buffer_open(&requests, error);
+    bool ok = open_flight(&self, from, from->run, error);
     sl_log log = self.kept.log;
-    tile_demand *tiles = calloc(log.tiles + 1, sizeof *tiles);
-    ok = ok && (tiles || SL_NO_MEMORY(error));
+    uint32_t *wanted = calloc(log.tiles + 1, sizeof *wanted);
+    ok = ok && (wanted || SL_NO_MEMORY(error));
     const sl_log_event *event;
     const sl_log_row *row;
     for (uint32_t frame = 1; ok && frame <= log.frames;) {
         const bool more = sl_log_next(&log, &event, &row);
         for (; frame <= log.frames && (!more || (event && event->frame > frame)); frame++) {
-            write_requests(tiles, log.tiles, self.rows[frame].time_s, &requests);
+            sl_progress("writing the demand trace", (double)frame / log.frames);
+            write_requests(wanted, log.tiles, self.rows[frame].time_s, out);
         }
         if (more && event && (event->type == SL_EVENT_WANTED || event->type == SL_EVENT_LEFT)) {
-            tiles[event->tile].bytes = event->type == SL_EVENT_WANTED ? (uint32_t)event->bytes : 0;
+            wanted[event->tile] = event->type == SL_EVENT_WANTED ? (uint32_t)event->bytes : 0;
         }
     }
-    ok = ok && sl_buffer_close(&requests, error);
-    request *all = (void *)requests.data;
-    for (uint64_t i = 0; ok && i < requests.size / sizeof *all; i++) {
-        tile_demand *tile = &tiles[le64toh(all[i].id)];
-        if (tile->last > 0) {
-            all[tile->last - 1].next = htole64(i + 1);
-        }
-        tile->last = i + 1;
-    }
-    if (ok) {
-        (void)fwrite(requests.data, 1, requests.size, out);
-    }
-    free(tiles);
-    sl_buffer_free(&requests);
+    free(wanted);
     close_flight(&self);
-    return ok;
+    return ok && link_requests(out, log.tiles, error);
 }
 
 /* ---- Chrome's trace events ---- */
@@ -194,6 +200,7 @@ static bool write_run(const sl_export *from, uint32_t index, const cJSON *run, F
     /* The virtual clock steps on however long a frame took; here the next one waits for it. */
     double free_us = 0;
     for (uint32_t frame = 1; ok && frame <= log.frames; frame++) {
+        sl_progress("writing the Chrome trace", (double)frame / log.frames);
         self.starts_us[frame] = fmax(source.rows[frame].time_s * 1e6, free_us);
         free_us = write_frame(&self, &source.rows[frame], self.starts_us[frame]);
     }

@@ -17,6 +17,7 @@ typedef struct gathering {
     cJSON *details;
     sl_trace trace;
     uint32_t not_run;
+    int run_count;
 } gathering;
 
 static bool move_members(cJSON *to, cJSON *from) {
@@ -89,14 +90,28 @@ static bool take_outcome(cJSON *run, const cJSON *repeat) {
            ((sl_json_get(run, "state") && !is_worse) || sl_put_copy(run, repeat, "state"));
 }
 
+/* The page only passes these on, and as text they take a tenth of the memory. */
+static bool pack_lists(cJSON *detail) {
+    static const char *const keys[] = {"series", "path", "stage_ms", "tile_loads"};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < sizeof keys / sizeof *keys; i++) {
+        char *text = cJSON_PrintUnformatted(sl_json_get(detail, keys[i]));
+        ok = !text || sl_json_put(detail, keys[i], cJSON_CreateRaw(text));
+        cJSON_free(text);
+    }
+    return ok;
+}
+
 /* Fills in a run of the plan. The first repeat that has finished gives the settings. */
 static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *error) {
     cJSON *repeats = cJSON_DetachItemFromObjectCaseSensitive(run, "repeats");
     cJSON *means = NULL;
     cJSON *detail = NULL;
     bool ok = true;
+    const double count = cJSON_GetArraySize(repeats);
     uint32_t number = 0;
     for (cJSON *repeat = repeats->child; ok && repeat; repeat = repeat->next, number++) {
+        sl_progress("gathering the results", (index + number / count) / self->run_count);
         sl_kept kept;
         if (sl_store_load(self->folder, sl_result_text(repeat, "id"), &kept)) {
             cJSON *figures = sl_json_get(kept.record, "figures");
@@ -105,7 +120,8 @@ static bool gather_run(gathering *self, cJSON *run, uint32_t index, sl_error *er
                 detail = index < SL_REPORT_DETAILS
                              ? cJSON_DetachItemFromObjectCaseSensitive(kept.record, "detail")
                              : NULL;
-                ok = means && move_members(run, sl_json_get(kept.record, "run"));
+                ok = means && pack_lists(detail) &&
+                     move_members(run, sl_json_get(kept.record, "run"));
             }
             ok = ok && move_members(repeat, sl_json_get(kept.record, "outcome")) &&
                  move_members(repeat, figures) &&
@@ -141,10 +157,10 @@ static bool gather(gathering *self, const cJSON *plan, sl_error *error) {
         SL_NO_MEMORY(error);
     self->machines = sl_json_get(results, "other_machines");
     const cJSON *runs = sl_json_get(results, "runs");
-    const int count = cJSON_GetArraySize(runs);
+    self->run_count = cJSON_GetArraySize(runs);
     uint32_t index = 0;
     for (cJSON *run = ok ? runs->child : NULL; ok && run; run = run->next, index++) {
-        sl_progress("gathering the results", (double)index / count);
+
         ok = gather_run(self, run, index, error);
     }
     return ok &&
@@ -165,6 +181,7 @@ static bool has_changed(const char *folder, const sl_buffer *json) {
 }
 
 static bool save(gathering *self, sl_error *error) {
+    sl_progress("writing the results", 0);
     sl_buffer json = {0};
     sl_buffer html = {0};
     char *text = cJSON_Print(self->results);

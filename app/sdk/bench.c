@@ -228,6 +228,7 @@ bool sl_sdk_bench(sl_app *app, const sl_arguments *arguments, sl_error *error) {
               ((self.entrants = calloc(self.experiment.run_count, sizeof *self.entrants)) ||
                SL_NO_MEMORY(error));
     if (ok && self.kind != SL_ADAPTER) {
+        sl_progress("opening the scene", 0);
         const sl_setup *setup = &self.experiment.runs[0].setup;
         self.scene = sl_scene_open(setup->settings, setup->scene, false, error);
         ok = self.scene != NULL;

@@ -135,6 +135,7 @@ static bool add_json(const check *self, const sl_case *each, const sl_finding *f
 
 static bool tell(check *self, const sl_case *each, const sl_finding *finding, const char *rule,
                  sl_error *error) {
+    sl_progress_clear();
     if (finding->verdict == SL_MISUSED) {
         return SL_REFUSE(error, "%s", finding->note);
     }
@@ -167,6 +168,10 @@ static bool tell(check *self, const sl_case *each, const sl_finding *finding, co
 
 /* It stops at the first failure: the cases after it would only meet the same fault. */
 static bool run_all(check *self, sl_error *error) {
+    uint32_t count = 0;
+    while (sl_cases[count].name) {
+        count++;
+    }
     char folder[PATH_MAX] = "";
     sl_finding finding = {0};
     bool ok = true;
@@ -177,10 +182,12 @@ static bool run_all(check *self, sl_error *error) {
                  (setenv("TMPDIR", folder, 1) == 0 || SL_NO_MEMORY(error));
         }
         const char *rule = each->rule;
+        sl_progress(each->name, (double)(each - sl_cases) / count);
         ok = ok && (!(each->kinds >> finding.kind & 1) ||
                     (run_child(self, each, &finding, &rule, error) &&
                      tell(self, each, &finding, rule, error)));
     }
+    sl_progress_clear();
     if (*folder) {
         (void)sl_folder_remove(folder);
     }

@@ -18,7 +18,8 @@ bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, c
     cJSON *copy = sl_json_put(pane->config, "scene", cJSON_CreateString(source))
                       ? cJSON_Duplicate(pane->config, true)
                       : NULL;
-    if (!(copy || SL_NO_MEMORY(error)) || !sl_setup_read(&pane->setup, context, copy, error)) {
+    if (!(copy || SL_NO_MEMORY(error)) ||
+        !sl_setup_read(&pane->setup, context, copy, &plan->setup.path, error)) {
         return false;
     }
     const sl_setup *setup = &pane->setup;

@@ -13,11 +13,7 @@ shift
 if [ "${SPLATLOOM_JOBS:-}" ]; then
     first=$((SPLATLOOM_JOBS * SLURM_ARRAY_TASK_ID / SLURM_ARRAY_TASK_COUNT))
     end=$((SPLATLOOM_JOBS * (SLURM_ARRAY_TASK_ID + 1) / SLURM_ARRAY_TASK_COUNT))
-    status=0
-    for job in $(seq "$first" $((end - 1))); do
-        splatloom run "$@" --out "$out" --job "$job" || status=1
-    done
-    exit "$status"
+    exec splatloom run "$@" --out "$out" --job "$first-$((end - 1))"
 fi
 
 jobs=$(splatloom run "$@" --list-jobs)

@@ -45,6 +45,11 @@ TEST(a_plugin_that_ends_its_process_fails_one_job_and_is_named) {
     assert_string_equal(fails("splatloom report o").out, outcome.out);
     CHECK_HAS(fails(RUN "--out o").err, "o already has 2 of the 4 jobs");
 
+    const char *stretch = fails(RUN "--job 1-3 --out p").err;
+    CHECK(strstr(stretch, "job 1 (crash) failed") && strstr(stretch, "job 2 (exit) failed"), "%s",
+          stretch);
+    CHECK_HAS(test_succeeds(RUN "--job 3 --out p").err, "p already has job 3");
+
     configure("'timeout': '2s', 'variants': [" BY("hang") "]");
     test_refuses(RUN "--out o", 1, "hung for 2 s in the plugin prefetch \"mishap\"");
     assert_int_not_equal(access("o", F_OK), 0);
@@ -157,7 +162,8 @@ TEST(a_sweep_split_over_gnu_parallel_has_the_counters_of_one_run) {
     assert_string_equal(test_succeeds(RUN VARIANTS "--list-jobs").out, "0\n1\n2\n3\n4\n5\n6\n7\n");
     test_succeeds(RUN VARIANTS "--out o && PARALLEL=-j8 PARALLEL_HOME=. '" SL_TEST_SOURCE
                                "/configs/recipes/parallel.sh' p c.json " VARIANTS);
-    test_succeeds("for k in 0 1 2 3 4 5 6 7; do " RUN VARIANTS "--job $k --out part$((k % 3)) || "
+    test_succeeds("for k in 0:0-2 1:3 0:4-4 2:5-6 1:7; do " RUN VARIANTS
+                  "--job ${k#*:} --out part${k%:*} || "
                   "exit 1; done; splatloom report part0 part1 part2");
     const char *const folders[] = {"p", "results/merged"};
     for (int i = 0; i < 16; i++) {
@@ -172,6 +178,8 @@ TEST(a_sweep_split_over_gnu_parallel_has_the_counters_of_one_run) {
         " && cp -r o again && splatloom report again && diff -r o again");
     CHECK_HAS(fails("splatloom report part0 part1 --out some").err, "2 jobs have not been run");
     test_refuses(RUN "--job 4 --out o", 2, "a number from 0 to 3");
+    test_refuses(RUN "--job 2-1 --out o", 2, "the lower number goes first");
+    test_refuses(RUN "--job 2- --out o", 2, "a number from 0 to 3");
     test_refuses(RUN "--job 0", 2, "needs --out");
     test_refuses("splatloom report .", 1, "holds no jobs");
     test_refuses("sed -i 's|\"id\":\"|&../|' o/jobs/plan.json; splatloom report o", 1,
@@ -221,6 +229,28 @@ TEST(an_expectation_that_any_repeat_misses_fails_the_run) {
                   "/configs/acceptance.json' --list-jobs --set raster=none");
 }
 
+TEST(runs_that_share_a_path_file_keep_their_own_settings) {
+    for (int i = 0; i < 2; i++) {
+        test_write_text(test_text("%d.json", i),
+                        test_json("{'keyframes': [{'t': 0, 'eye': [9, 0, 0], 'target': [0, 0, 0]}, "
+                                  "{'t': %d, 'eye': [1, 0, 0], 'target': [0, 0, 0]}]}",
+                                  i + 1));
+    }
+    configure("'logs': false");
+    test_write_text("d.json",
+                    test_json("{'scene': 'm.loom', 'replay': true, 'sweep': {'camera.fps': [3, 5], "
+                              "'camera.path': ['0.json', '1.json']}}"));
+    test_succeeds("splatloom run d.json --out o");
+    const double frames[] = {4, 7, 6, 11};
+    for (int i = 0; i < 4; i++) {
+        CHECK_NEAR(sl_result_number(test_run("o", i), "counters.frames"), frames[i], 0);
+    }
+    /* Only the second file is too long at this rate. */
+    test_refuses("sed -i 's/\"t\": 2/\"t\": 2e6/' 1.json; splatloom run d.json", 2,
+                 "lasts 2e+06 s");
+    test_refuses(RUN "--set camera.path=none.json", 2, "none.json");
+}
+
 TEST(a_sweep_may_not_undo_what_tells_variants_apart) {
     configure("'variants': [{}, {'link': {'latency': 5}}], 'sweep': {'link.latency': [1, 2]}");
     test_refuses(RUN "--out o", 2, "variants[1].link.latency: the sweep sets it too");
@@ -233,6 +263,7 @@ TEST(the_verdict_tells_of_a_variant_that_never_warms_up) {
 }
 
 RUN_TESTS(
+    cmocka_unit_test(runs_that_share_a_path_file_keep_their_own_settings),
     cmocka_unit_test(a_sweep_may_not_undo_what_tells_variants_apart),
     cmocka_unit_test(the_verdict_tells_of_a_variant_that_never_warms_up),
     cmocka_unit_test(a_plugin_that_ends_its_process_fails_one_job_and_is_named),

@@ -27,7 +27,8 @@ test_picture test_session_picture(const test_session *self) {
 test_picture test_session_take(test_session *self, sl_camera camera) {
     sl_picture taken = {0};
     self->frame.camera = camera;
-    CHECK_OK(sl_picture_take(&taken, self->session, &self->frame, &self->report, &test_error));
+    CHECK_OK(
+        sl_picture_take(&taken, self->session, &self->frame, &self->report, NULL, &test_error));
     free(taken.rgb);
     return test_session_picture(self);
 }
