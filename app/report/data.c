@@ -132,6 +132,7 @@ static void add_group(builder *build, cJSON *groups, sl_group group) {
     cJSON *json = add(build, groups, NULL, cJSON_CreateObject());
     add_number(build, json, "first", group.first_index);
     add_number(build, json, "count", group.count);
+    add(build, json, "is_long", cJSON_CreateBool(sl_group_is_long(build->results, group)));
     sl_group_heading(build->results, group, lines_into(build, json, "heading"));
     sl_group_verdicts(build->results, group, lines_into(build, json, "verdicts"));
     sl_group_notes(build->results, group, lines_into(build, json, "notes"));

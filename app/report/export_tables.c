@@ -1,6 +1,7 @@
 #include "app/report/export.h"
 
-#include "app/report/summary.h"
+#include "app/report/table.h"
+#include "app/text.h"
 
 typedef struct style {
     void (*text)(FILE *out, const char *text); /* so that it stays text */
@@ -12,7 +13,7 @@ typedef struct style {
 static void markdown_text(FILE *out, const char *text) {
     for (; *text; text++) {
         (void)fputs(strchr("\\`*_[]<>|&#!~$@", *text) ? "\\" : "", out);
-        (void)fputc((uint8_t)*text < ' ' ? ' ' : *text, out);
+        (void)fputc(sl_plain(*text), out);
     }
 }
 
@@ -42,7 +43,7 @@ static void latex_text(FILE *out, const char *text) {
             (void)fprintf(out, "{%c}{}", *text);
         } else {
             (void)fputs(strchr("#$%&_{}", *text) ? "\\" : "", out);
-            (void)fputc((uint8_t)*text < ' ' ? ' ' : *text, out);
+            (void)fputc(sl_plain(*text), out);
         }
     }
 }
@@ -59,6 +60,7 @@ static void latex_rule(FILE *out, uint32_t columns) {
 typedef struct page {
     FILE *out;
     const style *style;
+    uint32_t columns; /* but for that of the names */
 } page;
 
 static void paragraph(void *user, sl_tone tone, const char *line) {
@@ -68,52 +70,42 @@ static void paragraph(void *user, sl_tone tone, const char *line) {
     (void)fputs("\n\n", self->out);
 }
 
-static void write_cell(const page *self, const char *before, const char *text) {
+static void write_text(const page *self, const char *before, const char *text) {
     (void)fputs(before, self->out);
     self->style->text(self->out, text);
 }
 
-static void write_row(const page *self, const sl_metric_row *row, sl_group group) {
-    write_cell(self, self->style->row_start, row->label);
-    const cJSON *run = group.first;
-    const cJSON *comparison = NULL;
-    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
-        write_cell(self, self->style->between,
-                   sl_metric_label(row->unit, sl_result_number(run, row->key)).text);
-        const sl_verdict verdict = sl_verdict_of(row, comparison);
-        if (*verdict.change) {
-            const bool has_interval = strstr(verdict.interval, " to ") != NULL;
-            const bool is_clear = verdict.tone == SL_BETTER || verdict.tone == SL_WORSE;
-            write_cell(self, " (", verdict.change);
-            write_cell(self, has_interval ? "; " : "", has_interval ? verdict.interval : "");
-            write_cell(self, is_clear ? "; " : "", is_clear ? verdict.words : "");
-            (void)fputc(')', self->out);
-        }
-        comparison = comparison ? comparison->next : group.comparison;
+static void count_columns(void *user, const sl_table_cell *cell) {
+    ((page *)user)->columns = cell->column;
+}
+
+static void write_cell(void *user, const sl_table_cell *cell) {
+    const page *self = user;
+    const sl_verdict *verdict = &cell->verdict;
+    write_text(self, cell->column == 0 ? self->style->row_start : self->style->between, cell->text);
+    if (*verdict->change) {
+        const bool has_interval = strstr(verdict->interval, " to ") != NULL;
+        const bool is_clear = verdict->tone == SL_BETTER || verdict->tone == SL_WORSE;
+        write_text(self, " (", verdict->change);
+        write_text(self, has_interval ? "; " : "", has_interval ? verdict->interval : "");
+        write_text(self, is_clear ? "; " : "", is_clear ? verdict->words : "");
+        (void)fputc(')', self->out);
     }
-    (void)fputs(self->style->row_end, self->out);
+    (void)fputs(cell->ends_row ? self->style->row_end : "", self->out);
+    if (cell->ends_row && cell->row == 0) {
+        self->style->rule(self->out, self->columns);
+    }
 }
 
 static void write_tables(const cJSON *results, page self) {
-    const style *look = self.style;
     const sl_lines lines = {paragraph, &self};
     sl_overall_lines(results, lines);
     for (sl_group group = {0}; sl_group_next(results, &group);) {
         sl_group_heading(results, group, lines);
-        look->open(self.out, group.count);
-        write_cell(&self, look->row_start, "Figure");
-        const cJSON *run = group.first;
-        for (uint32_t i = 0; i < group.count; i++, run = run->next) {
-            write_cell(&self, look->between, sl_run_label(results, run));
-        }
-        (void)fputs(look->row_end, self.out);
-        look->rule(self.out, group.count);
-        for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
-            if (sl_metric_is_shown(row, group)) {
-                write_row(&self, row, group);
-            }
-        }
-        (void)fputs(look->close, self.out);
+        sl_table_walk(results, group, count_columns, &self);
+        self.style->open(self.out, self.columns);
+        sl_table_walk(results, group, write_cell, &self);
+        (void)fputs(self.style->close, self.out);
         sl_group_notes(results, group, lines);
     }
 }

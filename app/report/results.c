@@ -7,7 +7,7 @@
 #include "app/report/compare.h"
 #include "app/report/export.h"
 #include "app/report/html.h"
-#include "app/report/summary.h"
+#include "app/report/table.h"
 #include "app/report/trace.h"
 #include "app/statistics.h"
 
@@ -214,7 +214,7 @@ bool sl_results_publish(const char *folder, const cJSON *plan, cJSON **results, 
             sl_store_tidy(folder);
         }
         sl_progress_clear();
-        sl_summary_print(*results, stdout);
+        sl_tables_print(*results, stdout);
         (void)fflush(stdout);
     }
     if (ok) {

@@ -4,7 +4,7 @@
 
 #include <splatloom/splatloom.h>
 
-enum { LABEL_WIDTH = 30, VALUE_WIDTH = 11, CHANGE_WIDTH = 11, LINE_BYTES = 4096 };
+enum { LINE_BYTES = 4096, MOST_CELLS_ABREAST = 4, MOST_VARIANTS_ABREAST = 8 };
 
 static bool compares_cells(const cJSON *results) {
     const cJSON *first = sl_result_list(results, "runs");
@@ -14,6 +14,10 @@ static bool compares_cells(const cJSON *results) {
 
 const char *sl_run_label(const cJSON *results, const cJSON *run) {
     return sl_result_text(run, compares_cells(results) ? "cell" : "variant");
+}
+
+bool sl_group_is_long(const cJSON *results, sl_group group) {
+    return group.count > (compares_cells(results) ? MOST_CELLS_ABREAST : MOST_VARIANTS_ABREAST);
 }
 
 void sl_say(sl_lines lines, sl_tone tone, const char *format, ...) {
@@ -52,30 +56,33 @@ void sl_group_heading(const cJSON *results, sl_group group, sl_lines lines) {
     sl_say(lines, SL_PLAIN, "Baseline: %s (%s)", sl_run_label(results, run), plugins);
 }
 
-static void note_run(const char *label, const cJSON *run, const cJSON *comparison, sl_lines lines) {
-    if (*sl_result_text(run, "failed_check")) {
+enum { FAILED, DEGRADED, KNOWS_FUTURE, OTHER_DEMAND, NEVER_SHARP, NOTE_COUNT };
+
+static void note_run(uint32_t note, const char *label, sl_member member, sl_lines lines) {
+    const cJSON *run = member.run;
+    if (note == FAILED && *sl_result_text(run, "failed_check")) {
         sl_say(lines, SL_FAULT, "%s FAILED: %s.", label, sl_result_text(run, "failed_check"));
     }
-    if (sl_result_number(run, "counters.degraded_frames") > 0) {
+    if (note == DEGRADED && sl_result_number(run, "counters.degraded_frames") > 0) {
         sl_say(lines, SL_PLAIN,
                "%s was BUDGET_DEGRADED in %.0f frames: the detail asked for would have taken up "
                "to %s more.",
                label, sl_result_number(run, "counters.degraded_frames"),
                sl_bytes_label(sl_result_number(run, "counters.peak_left_out_bytes")).text);
     }
-    if (cJSON_IsTrue(sl_json_get(run, "knows_future"))) {
+    if (note == KNOWS_FUTURE && cJSON_IsTrue(sl_json_get(run, "knows_future"))) {
         sl_say(lines, SL_PLAIN,
                "%s evicts knowing the future demand. It is a reference, and with tiles of unequal "
                "size no proven optimum.",
                label);
     }
-    if (cJSON_IsFalse(sl_json_get(comparison, "same_demand"))) {
+    if (note == OTHER_DEMAND && cJSON_IsFalse(sl_json_get(member.comparison, "same_demand"))) {
         sl_say(
             lines, SL_PLAIN,
             "%s wanted other tiles than the baseline, so their loads differ in more than policy.",
             label);
     }
-    if (sl_result_number(run, "quality.turns_never_sharp") > 0) {
+    if (note == NEVER_SHARP && sl_result_number(run, "quality.turns_never_sharp") > 0) {
         sl_say(
             lines, SL_PLAIN,
             "%s did not get sharp after every turn, so its time until sharp is only a lower bound.",
@@ -83,16 +90,36 @@ static void note_run(const char *label, const cJSON *run, const cJSON *compariso
     }
 }
 
+void sl_count_line(void *count, sl_tone tone, const char *line) {
+    (void)tone;
+    (void)line;
+    ++*(uint32_t *)count;
+}
+
+/* In a long group, a note is said of the first run that it holds for. */
+static void note_runs(const cJSON *results, sl_group group, uint32_t note, sl_lines lines) {
+    const bool is_long = sl_group_is_long(results, group);
+    uint32_t count = 0;
+    for (sl_member member = {0}; sl_member_next(group, &member);) {
+        if (!is_long || count == 0) {
+            note_run(note, sl_run_label(results, member.run), member, lines);
+        }
+        note_run(note, "", member, (sl_lines){sl_count_line, &count});
+    }
+    if (is_long && count > 1) {
+        sl_say(lines, SL_PLAIN, "So it was with %u more of the %u runs.", count - 1, group.count);
+    }
+}
+
 void sl_group_notes(const cJSON *results, sl_group group, sl_lines lines) {
-    const cJSON *comparison = NULL;
     const cJSON *sampled = NULL;
     bool used_gl = false;
     bool evicted = false;
     bool has_link = false;
     bool has_modelled_jobs = false;
     bool has_delay = false;
-    const cJSON *run = group.first;
-    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
+    for (sl_member member = {0}; sl_member_next(group, &member);) {
+        const cJSON *run = member.run;
         const double drawn = sl_result_number(run, "counters.drawn_frames");
         used_gl = used_gl || sl_result_number(run, "memory.gpu_bytes") > 0;
         evicted = evicted || sl_result_number(run, "counters.evicted") != 0;
@@ -105,8 +132,9 @@ void sl_group_notes(const cJSON *results, sl_group group, sl_lines lines) {
         if (!sampled && drawn > 0 && drawn < sl_result_number(run, "counters.frames")) {
             sampled = run;
         }
-        note_run(sl_run_label(results, run), run, comparison, lines);
-        comparison = comparison ? comparison->next : group.comparison;
+    }
+    for (uint32_t note = 0; note < NOTE_COUNT; note++) {
+        note_runs(results, group, note, lines);
     }
     if (!evicted) {
         sl_say(lines, SL_PLAIN, "Nothing was evicted, so eviction policies cannot differ here.");
@@ -142,77 +170,4 @@ void sl_group_notes(const cJSON *results, sl_group group, sl_lines lines) {
                "of repeats, with its 95%% bootstrap interval.",
                repeats);
     }
-}
-
-/* Names come from files, and must not be able to drive the terminal. */
-static void print_text(FILE *out, const char *text) {
-    for (; *text; text++) {
-        (void)fputc((uint8_t)*text < ' ' ? ' ' : *text, out);
-    }
-}
-
-static void print_line(void *out, sl_tone tone, const char *line) {
-    (void)tone;
-    print_text(out, line);
-    (void)fputc('\n', out);
-}
-
-/* Bytes that continue a UTF-8 character take no column. */
-static int text_width(const char *text) {
-    int width = 0;
-    for (; *text; text++) {
-        width += (*text & 0xc0) != 0x80;
-    }
-    return width;
-}
-
-static int column_width(const char *label) {
-    return text_width(label) > VALUE_WIDTH ? text_width(label) : VALUE_WIDTH;
-}
-
-static void print_table(const cJSON *results, sl_group group, FILE *out) {
-    (void)fprintf(out, "\n%*s", LABEL_WIDTH, "");
-    const cJSON *run = group.first;
-    for (uint32_t i = 0; i < group.count; i++, run = run->next) {
-        const char *label = sl_run_label(results, run);
-        (void)fprintf(out, "  %*s", column_width(label) - text_width(label), "");
-        print_text(out, label);
-        (void)fprintf(out, "%*s", i > 0 ? CHANGE_WIDTH : 0, i > 0 ? "change" : "");
-    }
-    for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
-        if (!sl_metric_is_shown(row, group)) {
-            continue;
-        }
-        (void)fprintf(out, "\n%-*s", LABEL_WIDTH, row->label);
-        const cJSON *comparison = NULL;
-        run = group.first;
-        for (uint32_t i = 0; i < group.count; i++, run = run->next) {
-            (void)fprintf(out, "  %*s%*s", column_width(sl_run_label(results, run)),
-                          sl_metric_label(row->unit, sl_result_number(run, row->key)).text,
-                          i > 0 ? CHANGE_WIDTH : 0, sl_verdict_of(row, comparison).change);
-            comparison = comparison ? comparison->next : group.comparison;
-        }
-    }
-    (void)fputs("\n\n", out);
-}
-
-static void count_line(void *count, sl_tone tone, const char *line) {
-    (void)tone;
-    (void)line;
-    ++*(uint32_t *)count;
-}
-
-void sl_summary_print(const cJSON *results, FILE *out) {
-    const sl_lines lines = {print_line, out};
-    for (sl_group group = {0}; sl_group_next(results, &group);) {
-        (void)fputs(group.first_index > 0 ? "\n" : "", out);
-        sl_group_heading(results, group, lines);
-        print_table(results, group, out);
-        sl_group_verdicts(results, group, lines);
-        sl_group_notes(results, group, lines);
-    }
-    uint32_t count = 0;
-    sl_overall_lines(results, (sl_lines){count_line, &count});
-    (void)fputs(count > 0 ? "\n" : "", out);
-    sl_overall_lines(results, lines);
 }

@@ -17,14 +17,18 @@ typedef struct sl_lines {
 
 SL_PRINTF(3, 4) void sl_say(sl_lines lines, sl_tone tone, const char *format, ...);
 
+/* Adds 1 to the uint32_t that is its `user`. */
+void sl_count_line(void *count, sl_tone tone, const char *line);
+
+/* A long group has too many runs to give each a column and sentences of its own. */
+bool sl_group_is_long(const cJSON *results, sl_group group);
+
 /* What tells a run from the others in its group. */
 const char *sl_run_label(const cJSON *results, const cJSON *run);
 
 /* What was run, and what a reader must know before believing the table. */
 void sl_group_heading(const cJSON *results, sl_group group, sl_lines lines);
 void sl_group_notes(const cJSON *results, sl_group group, sl_lines lines);
-
-void sl_summary_print(const cJSON *results, FILE *out);
 
 /* verdicts.c */
 
@@ -38,7 +42,7 @@ typedef struct sl_verdict {
 /* Of one of `comparisons` or `overall`. All is empty for NULL, or a figure that it lacks. */
 sl_verdict sl_verdict_of(const sl_metric_row *row, const cJSON *comparison);
 
-/* The verdicts on the main figures, and why any has none. */
+/* The verdicts on the main figures, and why any has none. Those of a long group are counted. */
 void sl_group_verdicts(const cJSON *results, sl_group group, sl_lines lines);
 
 /* The same across the sweep, and then the failed jobs and the expectations. It may say nothing. */

@@ -57,48 +57,90 @@ static bool is_worth_saying(const sl_metric_row *row, const cJSON *comparison) {
 /* The sentences: one for each tone, and one for figures that are equal. */
 enum { SAME = SL_FAULT, SENTENCE_COUNT };
 
-static void add_figure(char lists[][LIST_BYTES], const sl_metric_row *row,
-                       const cJSON *comparison) {
-    const cJSON *entry = entry_of(row, comparison);
+/* The sentence that a figure's verdict belongs in, or SENTENCE_COUNT. */
+static uint32_t sentence_for(const sl_metric_row *row, const cJSON *comparison) {
     const sl_verdict verdict = sl_verdict_of(row, comparison);
     const bool is_same = *verdict.change == '=';
     /* The change in a time that has no verdict is mostly noise. */
-    if (!is_worth_saying(row, comparison) ||
-        (verdict.tone == SL_PLAIN && (is_same || sl_metric_is_timing(row)))) {
-        return;
+    return !is_worth_saying(row, comparison) ||
+                   (verdict.tone == SL_PLAIN && (is_same || sl_metric_is_timing(row)))
+               ? SENTENCE_COUNT
+           : is_same ? SAME
+                     : verdict.tone;
+}
+
+static void add_change(char *list, const sl_metric_row *row, const cJSON *comparison) {
+    const sl_verdict verdict = sl_verdict_of(row, comparison);
+    const double better = sl_result_number(entry_of(row, comparison), "better_cells");
+    const double worse = sl_result_number(entry_of(row, comparison), "worse_cells");
+    sl_append(list, LIST_BYTES,
+              !*verdict.interval   ? " %s"
+              : better + worse > 0 ? " %s (%s, better in %.0f and worse in %.0f)"
+                                   : " %s (%s)",
+              verdict.change, verdict.interval, better, worse);
+}
+
+/* Of the comparisons whose verdict on a figure belongs in one sentence. */
+typedef struct tally {
+    uint32_t count;
+    const cJSON *lowest, *highest;
+} tally;
+
+static double value_of(const sl_metric_row *row, const cJSON *comparison) {
+    return sl_result_number(entry_of(row, comparison), "value");
+}
+
+static void add_figure(char lists[][LIST_BYTES], const sl_metric_row *row, const cJSON *comparison,
+                       uint32_t count) {
+    tally tallies[SENTENCE_COUNT + 1] = {0};
+    for (uint32_t i = 0; comparison && i < count; i++, comparison = comparison->next) {
+        tally *own = &tallies[sentence_for(row, comparison)];
+        const double value = value_of(row, comparison);
+        own->count++;
+        own->lowest = value >= value_of(row, own->lowest) ? own->lowest : comparison;
+        own->highest = value <= value_of(row, own->highest) ? own->highest : comparison;
     }
-    char *list = lists[is_same ? SAME : verdict.tone];
-    sl_append(list, LIST_BYTES, "%s%s", *list ? "; " : "", row->label);
-    if (!is_same) {
-        const double better = sl_result_number(entry, "better_cells");
-        const double worse = sl_result_number(entry, "worse_cells");
-        sl_append(list, LIST_BYTES,
-                  !*verdict.interval   ? " %s"
-                  : better + worse > 0 ? " %s (%s, better in %.0f and worse in %.0f)"
-                                       : " %s (%s)",
-                  verdict.change, verdict.interval, better, worse);
+    for (uint32_t sentence = 0; sentence < SENTENCE_COUNT; sentence++) {
+        const tally *own = &tallies[sentence];
+        char *list = lists[sentence];
+        if (own->count == 0) {
+            continue;
+        }
+        sl_append(list, LIST_BYTES, "%s%s", *list ? "; " : "", row->label);
+        if (count > 1) {
+            const sl_verdict ends[2] = {sl_verdict_of(row, own->lowest),
+                                        sl_verdict_of(row, own->highest)};
+            sl_append(list, LIST_BYTES,
+                      sentence == SAME                              ? " (%u run%s)"
+                      : strcmp(ends[0].change, ends[1].change) == 0 ? " (%u run%s, %s)"
+                                                                    : " (%u run%s, %s to %s)",
+                      own->count, own->count == 1 ? "" : "s", ends[0].change, ends[1].change);
+        } else if (sentence != SAME) {
+            add_change(list, row, own->lowest);
+        }
     }
 }
 
-static void say_verdicts(const cJSON *comparison, const char *name, const char *baseline,
-                         sl_lines lines) {
+/* Of one comparison, or counted over `count` that follow one another. */
+static void say_verdicts(const cJSON *comparison, uint32_t count, const char *name,
+                         const char *baseline, sl_lines lines) {
     static const struct {
         uint32_t list;
-        const char *link;
-    } sentences[] = {{SL_BETTER, "is better than"},
-                     {SL_WORSE, "is worse than"},
-                     {SL_UNCLEAR, "shows no clear difference from"},
-                     {SAME, "is the same as"},
-                     {SL_PLAIN, "has no verdict against"}};
+        const char *verbs[2], *link;
+    } sentences[] = {{SL_BETTER, {"is", "are"}, "better than"},
+                     {SL_WORSE, {"is", "are"}, "worse than"},
+                     {SL_UNCLEAR, {"shows", "show"}, "no clear difference from"},
+                     {SAME, {"is", "are"}, "the same as"},
+                     {SL_PLAIN, {"has", "have"}, "no verdict against"}};
     char lists[SENTENCE_COUNT][LIST_BYTES] = {""};
     for (const sl_metric_row *row = sl_metric_rows; row->label; row++) {
-        add_figure(lists, row, comparison);
+        add_figure(lists, row, comparison, count);
     }
     for (uint32_t i = 0; i < SENTENCE_COUNT; i++) {
         const uint32_t list = sentences[i].list;
         if (*lists[list]) {
-            sl_say(lines, list == SAME ? SL_UNCLEAR : (sl_tone)list, "%s %s %s in: %s.", name,
-                   sentences[i].link, baseline, lists[list]);
+            sl_say(lines, list == SAME ? SL_UNCLEAR : (sl_tone)list, "%s %s %s %s in: %s.", name,
+                   sentences[i].verbs[count > 1], sentences[i].link, baseline, lists[list]);
         }
     }
 }
@@ -119,12 +161,15 @@ static void say_obstacles(const cJSON *comparison, uint32_t count, sl_lines line
 }
 
 void sl_group_verdicts(const cJSON *results, sl_group group, sl_lines lines) {
-    const cJSON *run = group.first->next;
-    const cJSON *comparison = group.comparison;
-    for (uint32_t i = 1; comparison && i < group.count;
-         i++, run = run->next, comparison = comparison->next) {
-        say_verdicts(comparison, sl_run_label(results, run), sl_run_label(results, group.first),
-                     lines);
+    const char *baseline = sl_run_label(results, group.first);
+    if (sl_group_is_long(results, group)) {
+        char name[64];
+        (void)snprintf(name, sizeof name, "Of the %u other runs, some", group.count - 1);
+        say_verdicts(group.comparison, group.count - 1, name, baseline, lines);
+    } else {
+        for (sl_member member = {0}; sl_member_next(group, &member);) {
+            say_verdicts(member.comparison, 1, sl_run_label(results, member.run), baseline, lines);
+        }
     }
     say_obstacles(group.comparison, group.count - 1, lines);
 }
@@ -210,7 +255,7 @@ void sl_overall_lines(const cJSON *results, sl_lines lines) {
                "Over all %.0f cells of the sweep:", sl_result_number(first, "cells"));
     }
     for (const cJSON *overall = first; overall; overall = overall->next) {
-        say_verdicts(overall, sl_result_text(overall, "variant"),
+        say_verdicts(overall, 1, sl_result_text(overall, "variant"),
                      sl_result_text(overall, "baseline"), lines);
     }
     say_obstacles(first, UINT32_MAX, lines);

@@ -177,6 +177,30 @@ TEST(a_sweep_has_one_overall_verdict) {
     sl_buffer_free(&text);
 }
 
+TEST(a_long_sweep_of_one_variant_has_a_row_for_each_cell_and_counts_its_verdicts) {
+    test_write_text("c.json",
+                    test_json("{'scene': 'row:', 'replay': true, 'camera.frames': 30, 'prefetch': "
+                              "'none', 'link.bandwidth': '1GB/s',"
+                              "'sweep': {'link.latency': [100, 100, 0, 50, 200, 300, 400]}}"));
+    const char *out =
+        test_succeeds("splatloom run c.json --out long && splatloom report long --markdown >&2")
+            .out;
+    CHECK_HAS(out, "\nlink.latency=400  ");
+    uint32_t worse = 0;
+    const double baseline = sl_result_number(test_run("long", 0), LOADED);
+    for (int i = 1; i < 7; i++) {
+        worse += sl_result_number(test_run("long", i), LOADED) > baseline;
+    }
+    CHECK_HAS(
+        out,
+        test_text(
+            "\nOf the 6 other runs, some are worse than link.latency=100 in: Loaded (%u runs, ",
+            worse));
+    assert_null(strstr(out, "link.latency=400 is"));
+    CHECK_HAS(test_read("long/table.md", NULL), "| Run | Loaded | ");
+    CHECK_HAS(test_read("long/table.md", NULL), "\n| link.latency=400 | ");
+}
+
 TEST(run_tells_which_settings_have_chance_in_them) {
     test_write_text(
         "c.json",
@@ -191,12 +215,14 @@ TEST(run_tells_which_settings_have_chance_in_them) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(equal_variants_are_seldom_called_different_and_a_slow_one_is_found),
-          cmocka_unit_test(counts_that_mostly_tie_still_get_a_bounded_interval),
-          cmocka_unit_test(an_exact_figure_needs_no_repeats_and_others_need_five),
-          cmocka_unit_test(one_disturbed_job_does_not_hide_a_slower_time),
-          cmocka_unit_test(pairs_share_their_luck),
-          cmocka_unit_test(times_that_cannot_be_compared_get_no_verdict),
-          cmocka_unit_test(a_tiny_change_keeps_its_sign_and_its_column),
-          cmocka_unit_test(a_sweep_has_one_overall_verdict),
-          cmocka_unit_test(run_tells_which_settings_have_chance_in_them))
+RUN_TESTS(
+    cmocka_unit_test(equal_variants_are_seldom_called_different_and_a_slow_one_is_found),
+    cmocka_unit_test(counts_that_mostly_tie_still_get_a_bounded_interval),
+    cmocka_unit_test(an_exact_figure_needs_no_repeats_and_others_need_five),
+    cmocka_unit_test(one_disturbed_job_does_not_hide_a_slower_time),
+    cmocka_unit_test(pairs_share_their_luck),
+    cmocka_unit_test(a_long_sweep_of_one_variant_has_a_row_for_each_cell_and_counts_its_verdicts),
+    cmocka_unit_test(times_that_cannot_be_compared_get_no_verdict),
+    cmocka_unit_test(a_tiny_change_keeps_its_sign_and_its_column),
+    cmocka_unit_test(a_sweep_has_one_overall_verdict),
+    cmocka_unit_test(run_tells_which_settings_have_chance_in_them))

@@ -191,6 +191,21 @@ const CHECKS = {
         same(document.images.length, 0);
     },
 
+    long() {
+        const [metrics] = all(".metrics");
+        same(
+            texts("tbody th", metrics),
+            savedRuns.map((run) => run.cell),
+        );
+        same(
+            texts("td:first-of-type span", metrics),
+            savedRuns.map((run) => bytesText(run.counters.loaded_bytes)),
+        );
+        same(texts("thead th", metrics).includes("Tiles evicted"), false);
+        all(".more input")[0].click();
+        same(texts("thead th", metrics).includes("Tiles evicted"), true);
+    },
+
     names() {
         const [first, second] = savedRuns.map((run) => run.variant);
         has(first, "\x3c/script>\x3c!--\u2028");

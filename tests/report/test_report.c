@@ -51,6 +51,14 @@ TEST(a_sweep_has_curves_and_shows_the_chosen_cell) {
     check_in_browser("sweep", 500);
 }
 
+TEST(a_long_sweep_of_one_variant_has_a_row_for_each_cell) {
+    run("a.json",
+        test_json("{" SMALL "'camera': {'frames': 30}, 'replay': true,"
+                  "'sweep': {'budget': ['30%%', '40%%', '50%%', '60%%', '70%%']}}"),
+        0);
+    check_in_browser("long", 1200);
+}
+
 TEST(names_stay_text) {
     test_succeeds("splatloom pack 'synthetic:museum?splats=20000' -o '<b>\xff&lt;.loom'");
     test_write_text("<b>\xff&lt;.json",
@@ -82,6 +90,7 @@ TEST(one_run_without_a_raster) {
 
 RUN_TESTS(cmocka_unit_test(the_charts_and_pictures_are_those_of_the_results),
           cmocka_unit_test(a_sweep_has_curves_and_shows_the_chosen_cell),
+          cmocka_unit_test(a_long_sweep_of_one_variant_has_a_row_for_each_cell),
           cmocka_unit_test(names_stay_text),
           cmocka_unit_test(failed_jobs_are_named_and_left_out_of_the_charts),
           cmocka_unit_test(one_run_without_a_raster))

@@ -162,7 +162,7 @@ function budgetFigures(runs, names) {
             " PSNR is against the same views with every splat loaded: more is better, and 100 dB " +
                 "stands for identical pictures.",
         runs.some(isReference) &&
-            " Belady's policy knows the future demand. With tiles of unequal size it is a " +
+            " The dashed policy knows the future demand. With tiles of unequal size it is a " +
                 "reference, not a proven optimum.",
         modelNote(runs),
         !isSwept && " To get curves, sweep “budget”.",

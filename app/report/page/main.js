@@ -77,7 +77,7 @@ function runSections(data, group) {
 const cellSummary = (data, group) =>
     element(
         "div.summary",
-        metricTable(labelsOf(data, group), group.rows),
+        metricTable(labelsOf(data, group), group.rows, group.is_long),
         element("div.aside", linesOf("notes", group.heading), linesOf("notes", group.notes)),
     );
 
@@ -111,7 +111,7 @@ function sweepSections(data) {
             ? []
             : [
                   element("h3", "Means over the cells that have the figure"),
-                  metricTable(labelsOf(data, data.groups[0]), data.overall),
+                  metricTable(labelsOf(data, data.groups[0]), data.overall, data.groups[0].is_long),
               ];
     return [
         element("section", ...means),

@@ -18,8 +18,8 @@
  * @typedef {{tone: string, text: string, figures: string}} Line The text ends with the figures.
  * @typedef {{value: string, change: string, interval: string, words: string, tone: string}} Entry
  * @typedef {{label: string, is_headline: boolean, entries: Entry[]}} Row
- * @typedef {{first: number, count: number, heading: Line[], verdicts: Line[], notes: Line[],
- *     rows: Row[]}} Group
+ * @typedef {{first: number, count: number, is_long: boolean, heading: Line[], verdicts: Line[],
+ *     notes: Line[], rows: Row[]}} Group
  * @typedef {{machines: Json[], runs: Run[], groups: Group[], overall: Row[], strings: string[],
  *     most_details: number, black_difference: number}} Data
  * @typedef {Node | string} Child
@@ -112,7 +112,7 @@ const bytesText = (bytes) =>
     `${(bytes / byteUnit(bytes).factor).toFixed(1)} ${byteUnit(bytes).name}`;
 
 /** @type {(run: Run) => boolean} */
-const isReference = (run) => run.result.settings?.eviction?.plugin === "belady";
+const isReference = (run) => run.result.knows_future === true;
 
 /** @type {(run: Run, name: string) => string} */
 const marked = (run, name) => (isReference(run) ? `${name} (reference)` : name);

@@ -34,7 +34,7 @@ function entryOf({ value, change, interval, words, tone }) {
 const tableKey = () =>
     element(
         "p.caption",
-        "Changes are from the baseline, which is the first column: ",
+        "Changes are from the baseline, which comes first: ",
         element("small.better", "better"),
         ", ",
         element("small.worse", "worse"),
@@ -46,28 +46,40 @@ const tableKey = () =>
 /**
  * @param {string[]} labels
  * @param {Row[]} rows
+ * @param {boolean} isLong Then each run has a row, and each figure a column.
  * @returns {HTMLElement} The main figures, with the others a click away, and a key.
  */
-function metricTable(labels, rows) {
-    const whole = table(
-        ["", ...labels],
-        rows.map((row) =>
-            element(
-                row.is_headline ? "tr" : "tr.minor",
-                element("th", row.label),
-                ...row.entries.map(entryOf),
-            ),
-        ),
-    );
-    whole.classList.toggle("abreast", labels.length <= 3);
+function metricTable(labels, rows, isLong) {
+    const place = element(isLong ? "div.tall" : labels.length <= 3 ? "div.abreast" : "div");
+    /** @type {(name: string, entries: Entry[]) => HTMLElement} */
+    const rowOf = (name, entries) => element("tr", element("th", name), ...entries.map(entryOf));
+    /** @type {(shown: Row[]) => HTMLElement} */
+    const tableOf = (shown) =>
+        isLong
+            ? table(
+                  ["", ...shown.map((row) => row.label)],
+                  labels.map((label, i) =>
+                      rowOf(
+                          label,
+                          shown.map((row) => row.entries[i]),
+                      ),
+                  ),
+              )
+            : table(
+                  ["", ...labels],
+                  shown.map((row) => rowOf(row.label, row.entries)),
+              );
     const box = Object.assign(document.createElement("input"), { type: "checkbox" });
     const more = rows.every((row) => row.is_headline)
         ? ""
         : element("label.more", box, ` Show all ${rows.length} figures`);
-    box.onchange = () => whole.classList.toggle("all", box.checked);
+    const update = () =>
+        place.replaceChildren(tableOf(rows.filter((row) => row.is_headline || box.checked)));
+    box.onchange = update;
+    update();
     return rows.length === 0
         ? element("div")
-        : element("div.metrics", whole, more, labels.length > 1 ? tableKey() : "");
+        : element("div.metrics", place, more, labels.length > 1 ? tableKey() : "");
 }
 
 /** @type {(data: Data, group: Group) => string[]} */
