@@ -6,7 +6,7 @@ add_library(sl_formats STATIC
   lod/blob.c lod/buckets.c lod/merge.c lod/pack.c lod/points.c lod/tree.c
   loom/cache.c loom/draft.c loom/loom.c loom/packed_scene.c loom/stamp.c
   museum/layout.c museum/paint.c museum/sample.c museum/shapes.c
-  fetch.c fetch_each.c remote/curl.c remote/http.c remote/transfer.c remote/url.c
+  fetch.c fetch_each.c remote/curl.c remote/files.c remote/http.c remote/transfer.c remote/url.c
   tileset/content.c tileset/nodes.c tileset/tiles.c tileset/tileset.c tileset/volume.c)
 target_link_libraries(sl_formats PUBLIC sl_base Threads::Threads
                                  PRIVATE sl_cglm PkgConfig::WEBP PkgConfig::XXHASH PkgConfig::ZIP)

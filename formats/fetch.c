@@ -1,53 +1,31 @@
 #include "formats/fetch.h"
 
 #include "base/hash.h"
+#include "formats/remote/files.h"
 #include "formats/remote/http.h"
 #include "formats/remote/url.h"
 
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 #define MAX_DOWNLOAD_BYTES ((uint64_t)16 << 30)
 
-/* As it was first seen. It does not change once it is in the table. */
-typedef struct remote_file {
-    char *url, *moved_to;
-    uint64_t size, version;
-    bool ignores_range;
-    uint8_t head[SL_PEEK_BYTES];
-} remote_file;
-
 typedef struct sl_remote {
-    const sl_host *host;
     sl_http http;
+    sl_remote_files files;
     char *source;
     int source_copy; /* or -1. Set only while the scene is opened, by the thread that does that */
-    pthread_mutex_t lock;
-    void *files; /* a search tree of remote_file */
-    uint32_t file_count;
 } sl_remote;
 
 typedef struct owner {
     sl_fetch fetch;
     sl_remote remote;
+    sl_meter meter;
 } owner;
-
-static int compare_files(const void *a, const void *b) {
-    return strcmp(((const remote_file *)a)->url, ((const remote_file *)b)->url);
-}
-
-static void free_file(void *item) {
-    remote_file *file = item;
-    if (file) {
-        free(file->url);
-        free(file->moved_to);
-        free(file);
-    }
-}
 
 bool sl_fetch_create(const sl_host *host, const char *source, sl_fetch **fetch, sl_error *error) {
     *fetch = NULL;
@@ -61,9 +39,9 @@ bool sl_fetch_create(const sl_host *host, const char *source, sl_fetch **fetch, 
     if (!self) {
         return false;
     }
-    self->fetch.remote = &self->remote;
-    self->remote = (sl_remote){host, .source = strdup(source), .source_copy = -1,
-                               .lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (owner){{&self->remote, &self->meter},
+                    {.files = {host, PTHREAD_MUTEX_INITIALIZER, .copies = -1}, strdup(source), -1},
+                    {host, pthread_self()}};
     if (!(self->remote.source || SL_NO_MEMORY(error)) || !sl_http_open(&self->remote.http, error)) {
         sl_fetch_destroy(&self->fetch);
         return false;
@@ -77,54 +55,31 @@ void sl_fetch_destroy(sl_fetch *fetch) {
         sl_remote *remote = fetch->remote;
         sl_http_close(&remote->http);
         sl_close(&remote->source_copy);
-        tdestroy(remote->files, free_file);
+        sl_remote_files_free(&remote->files);
         free(remote->source);
-        remote->host->deallocate(remote->host, fetch);
+        remote->files.host->deallocate(remote->files.host, fetch);
     }
 }
 
-static const remote_file *find_file(sl_remote *remote, const char *url) {
-    pthread_mutex_lock(&remote->lock);
-    remote_file *const *found = tfind(&(remote_file){(char *)url}, &remote->files, compare_files);
-    const remote_file *file = found ? *found : NULL;
-    pthread_mutex_unlock(&remote->lock);
-    return file;
+void sl_fetch_keep(sl_fetch *fetch, uint64_t limit_bytes) {
+    if (fetch) {
+        fetch->remote->files.room_bytes = limit_bytes;
+    }
 }
 
-/* Returns the file as it was first seen, which may have been just now by another thread. */
-static const remote_file *add_file(sl_remote *remote, const sl_http_request *request,
-                                   sl_http_reply *reply) {
-    remote_file *file = malloc(sizeof *file);
-    if (!file) {
-        return NULL;
+void sl_fetch_expect(sl_fetch *fetch, uint64_t bytes) {
+    if (fetch) {
+        fetch->meter->expected_bytes = fetch->meter->received_bytes + bytes;
     }
-    *file = (remote_file){strdup(request->url), reply->moved_to, reply->size, reply->version,
-                          reply->ignored_range};
-    reply->moved_to = NULL;
-    const size_t length = file->size < SL_PEEK_BYTES ? file->size : SL_PEEK_BYTES;
-    if (request->data) {
-        assert(request->offset == 0 && request->length >= SL_PEEK_BYTES);
-        memcpy(file->head, request->data, length);
-    } else {
-        (void)sl_read_at(reply->descriptor, file->head, length, 0);
-    }
-    pthread_mutex_lock(&remote->lock);
-    remote_file *const *found = file->url ? tsearch(file, &remote->files, compare_files) : NULL;
-    const remote_file *first = found ? *found : NULL;
-    remote->file_count += first == file;
-    pthread_mutex_unlock(&remote->lock);
-    if (first != file) {
-        free_file(file);
-    }
-    return first;
 }
 
 /* Sends a request, and checks the reply against the file's first. That one must be for its start.
  * The descriptor of a whole file is the caller's. */
-static const remote_file *get(sl_fetch *fetch, sl_http_request request, sl_http_reply *reply,
-                              sl_error *error) {
+static sl_remote_file *get(sl_fetch *fetch, sl_http_request request, sl_http_reply *reply,
+                           sl_error *error) {
     sl_remote *remote = fetch->remote;
     request.cancelled = &fetch->cancelled;
+    request.meter = fetch->meter;
     request.limit_bytes = sl_text_ends_with(sl_source_label(request.url).text, ".json")
                               ? SL_JSON_LIMIT_BYTES
                               : MAX_DOWNLOAD_BYTES;
@@ -134,9 +89,7 @@ static const remote_file *get(sl_fetch *fetch, sl_http_request request, sl_http_
         fetch->is_echo |= result == SL_HTTP_RESTING;
         return NULL;
     }
-    const remote_file *file = find_file(remote, request.url);
-    file = file ? file : add_file(remote, &request, reply);
-    free(reply->moved_to);
+    sl_remote_file *file = sl_remote_note(&remote->files, &request, reply);
     if (!file) {
         fetch->may_pass = true;
         (void)SL_NO_MEMORY(error);
@@ -153,8 +106,7 @@ static const remote_file *get(sl_fetch *fetch, sl_http_request request, sl_http_
 static bool copy_source(sl_fetch *fetch, sl_error *error) {
     sl_remote *remote = fetch->remote;
     sl_http_reply reply;
-    if (remote->source_copy < 0 &&
-        get(fetch, (sl_http_request){remote->source, .watcher = remote->host}, &reply, error)) {
+    if (remote->source_copy < 0 && get(fetch, (sl_http_request){remote->source}, &reply, error)) {
         remote->source_copy = reply.descriptor;
     }
     return remote->source_copy >= 0;
@@ -162,7 +114,7 @@ static bool copy_source(sl_fetch *fetch, sl_error *error) {
 
 char *sl_fetch_beside(sl_fetch *fetch, const char *file, const char *name, sl_error *error) {
     if (fetch) {
-        const remote_file *seen = find_file(fetch->remote, file);
+        const sl_remote_file *seen = sl_remote_find(&fetch->remote->files, file);
         return sl_url_resolve(&fetch->remote->http.curl,
                               seen && seen->moved_to ? seen->moved_to : file, name, error);
     }
@@ -213,12 +165,18 @@ bool sl_fetch_map(sl_fetch *fetch, const char *path, sl_bytes *bytes, sl_error *
         return copy_source(fetch, error) &&
                sl_descriptor_map(fetch->remote->source_copy, bytes, error);
     }
-    sl_http_reply reply;
-    if (!get(fetch, (sl_http_request){path}, &reply, error)) {
-        return false;
+    sl_remote_files *files = &fetch->remote->files;
+    sl_remote_file *file = sl_remote_find(files, path);
+    if (file && sl_remote_map_copy(files, file, bytes)) {
+        return true;
     }
-    const bool ok = sl_descriptor_map(reply.descriptor, bytes, error);
+    sl_http_reply reply = {.descriptor = -1};
+    file = get(fetch, (sl_http_request){path}, &reply, error);
+    const bool ok = file && sl_descriptor_map(reply.descriptor, bytes, error);
     sl_close(&reply.descriptor);
+    if (ok) {
+        sl_remote_copy(files, file, *bytes);
+    }
     return ok;
 }
 
@@ -260,7 +218,7 @@ static bool head_of_local(const char *path, void *data, size_t length, uint64_t 
         return false;
     }
     *size = file.size;
-    memcpy(data, file.data, length < file.size ? length : file.size);
+    memcpy(data, file.data, MIN(length, file.size));
     sl_file_unmap(&file);
     return true;
 }
@@ -271,7 +229,7 @@ bool sl_fetch_head(sl_fetch *fetch, const char *path, void *data, size_t length,
     if (!fetch) {
         return head_of_local(path, data, length, size, error);
     }
-    const remote_file *file = find_file(fetch->remote, path);
+    const sl_remote_file *file = sl_remote_find(&fetch->remote->files, path);
     sl_http_reply reply = {.received = SL_PEEK_BYTES};
     if (file && length == SL_PEEK_BYTES) {
         memcpy(data, file->head, length);
@@ -279,7 +237,7 @@ bool sl_fetch_head(sl_fetch *fetch, const char *path, void *data, size_t length,
         return false;
     }
     *size = file->size;
-    length = length < file->size ? length : file->size;
+    length = MIN(length, file->size);
     return reply.received >= length || get_range(fetch, path, (uint8_t *)data + reply.received,
                                                  length - reply.received, reply.received, error);
 }
@@ -288,7 +246,7 @@ bool sl_fetch_head(sl_fetch *fetch, const char *path, void *data, size_t length,
 bool sl_fetch_range(sl_fetch *fetch, const char *url, void *data, size_t length, uint64_t offset,
                     sl_error *error) {
     const sl_remote *remote = fetch->remote;
-    const remote_file *file = find_file(fetch->remote, url);
+    const sl_remote_file *file = sl_remote_find(&fetch->remote->files, url);
     assert(file);
     if (offset > file->size || length > file->size - offset) {
         return SL_FAIL(error, "the file is cut off");
@@ -308,9 +266,9 @@ bool sl_fetch_confirm(sl_fetch *fetch, sl_error *error) {
 /* A query may choose the file, and two files of one server may have the same ETag. */
 uint64_t sl_fetch_stamp(sl_fetch *fetch) {
     const char *source = fetch->remote->source;
-    const remote_file *file = find_file(fetch->remote, source);
+    const sl_remote_file *file = sl_remote_find(&fetch->remote->files, source);
     const char *query = source + strcspn(source, "?");
-    return file && file->version && fetch->remote->file_count == 1
+    return file && file->version && fetch->remote->files.count == 1
                ? XXH3_64bits_withSeed(query, strlen(query), sl_hash(file->version, file->size))
                : 0;
 }

@@ -2,7 +2,8 @@
  *
  * Each call takes an sl_fetch, which is NULL for a scene on disk. With one, a path is only ever a
  * URL, and without one never, so a remote scene cannot reach a local file, nor a local scene the
- * network. Any thread may make these calls. Messages leave the path to the caller. */
+ * network. Any thread may make the calls after the first four. Messages leave the path to the
+ * caller. */
 #ifndef SL_FORMATS_FETCH_H
 #define SL_FORMATS_FETCH_H
 
@@ -19,14 +20,21 @@ typedef struct sl_fetch {
     /* The connections, and the version in which each file was first seen. A file that is later
      * found in another version is refused. */
     struct sl_remote *remote;
-    atomic_bool cancelled; /* set it to end the work's requests */
-    atomic_bool may_pass;  /* a request has failed that may work another time */
-    atomic_bool is_echo;   /* only because others had, which have said why */
+    struct sl_meter *meter; /* only the one from sl_fetch_create has it, and tells its progress */
+    atomic_bool cancelled;  /* set it to end the work's requests */
+    atomic_bool may_pass;   /* a request has failed that may work another time */
+    atomic_bool is_echo;    /* only because others had, which have said why */
 } sl_fetch;
 
 /* Sets *fetch, to NULL unless the source is a URL. Sends no request. */
 bool sl_fetch_create(const sl_host *host, const char *source, sl_fetch **fetch, sl_error *error);
 void sl_fetch_destroy(sl_fetch *fetch);
+
+/* From now on, whole files are kept on disk up to this sum, and not downloaded again. */
+void sl_fetch_keep(sl_fetch *fetch, uint64_t limit_bytes);
+
+/* About this much more is going to be downloaded, which progress is then measured against. */
+void sl_fetch_expect(sl_fetch *fetch, uint64_t bytes);
 
 /* The path of `name` as seen from `file`. The caller frees it. */
 char *sl_fetch_beside(sl_fetch *fetch, const char *file, const char *name, sl_error *error);
@@ -64,10 +72,11 @@ bool sl_fetch_confirm(sl_fetch *fetch, sl_error *error);
  * server does not tell versions apart. */
 uint64_t sl_fetch_stamp(sl_fetch *fetch);
 
-/* Runs task(context, 0..count-1) until one fails, and gives the error of the lowest that did: in
- * order without an sl_fetch, and SL_FETCH_PARALLEL at a time with one. */
+/* Runs task(context, first..end-1) until one fails, and gives the error of the lowest that did: in
+ * order without an sl_fetch, and SL_FETCH_PARALLEL at a time with one. Progress is told of
+ * 0..total. */
 typedef bool (*sl_fetch_task)(void *context, uint32_t index, sl_error *error);
-bool sl_fetch_each(const sl_fetch *fetch, uint32_t count, sl_fetch_task task, void *context,
-                   sl_error *error);
+bool sl_fetch_each(const sl_fetch *fetch, uint32_t first, uint32_t end, uint32_t total,
+                   sl_fetch_task task, void *context, sl_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "formats/io_queue.h"
 
+#include <sys/param.h>
+
 enum { MAX_LOCAL_THREADS = 4 };
 
 typedef struct sl_io_job {
@@ -104,9 +106,7 @@ bool sl_io_start(sl_io_queue *queue, const sl_host *host, const sl_fetch *fetch,
                            PTHREAD_MUTEX_INITIALIZER,
                            PTHREAD_COND_INITIALIZER,
                            .last = &queue->first};
-    const uint32_t threads = fetch                               ? SL_FETCH_PARALLEL
-                             : local_threads < MAX_LOCAL_THREADS ? local_threads
-                                                                 : MAX_LOCAL_THREADS;
+    const uint32_t threads = fetch ? SL_FETCH_PARALLEL : MIN(local_threads, MAX_LOCAL_THREADS);
     while (queue->thread_count < threads &&
            pthread_create(&queue->threads[queue->thread_count], NULL, serve, queue) == 0) {
         queue->thread_count++;

@@ -227,8 +227,8 @@ static void decode_image(void *context, uint32_t index) {
 bool sl_sog_load(sl_sog *sog, bool centres_only, sl_error *error) {
     const sl_host *host = sog->bundle.host;
     sog->image_count = centres_only ? SL_SOG_MEANS_HIGH + 1 : sog->image_count;
-    if (!sl_fetch_each(sl_bundle_parallel(&sog->bundle), sog->image_count, prepare_image, sog,
-                       error)) {
+    if (!sl_fetch_each(sl_bundle_parallel(&sog->bundle), 0, sog->image_count, sog->image_count,
+                       prepare_image, sog, error)) {
         return false;
     }
     host->parallel_for(host, sog->image_count, decode_image, sog);
@@ -332,8 +332,10 @@ void sl_sog_decode(const void *context, uint64_t first, uint32_t count, sl_splat
 
 bool sl_read_sog(const char *path, sl_sink *sink, sl_error *error) {
     sl_sog sog;
-    bool ok =
-        sl_sog_open(&sog, sink->host, sink->fetch, path, error) && sl_sog_load(&sog, false, error);
+    bool ok = sl_sog_open(&sog, sink->host, sink->fetch, path, error);
+    sl_fetch_expect(sink->fetch, sog.source_bytes);
+    sink->host->progress(sink->host, "unpacking", 0);
+    ok = ok && sl_sog_load(&sog, false, error);
     const sl_scene_info header = {.format = "sog",
                                   .splats = sog.count,
                                   .sh_degree = sog.stored_sh_degree,

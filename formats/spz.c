@@ -259,6 +259,7 @@ bool sl_read_spz(sl_bytes file, sl_sink *sink, sl_error *error) {
                                   .splats = spz.count,
                                   .sh_degree = spz.sh_degree,
                                   .antialiased = spz.antialiased};
+    sink->host->progress(sink->host, "unpacking", 0);
     const bool ok = sl_spz_load(&spz, sink->host, error) && sl_sink_begin(sink, &header, error) &&
                     sl_sink_fill(sink, 0, sl_spz_decode, &spz, spz.count, error);
     sl_spz_unload(&spz, sink->host);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { MAX_FILES = 1 << 20 };
 
@@ -72,10 +73,11 @@ bool sl_streamed_open(sl_streamed_sog *scene, const sl_host *host, sl_fetch *fet
     for (const cJSON *name = names->child; ok && name; name = name->next) {
         ok = name_chunk(scene, scene->file_count++, path, name, error);
     }
+    const uint32_t count = scene->file_count + 1;
     return ok &&
            name_chunk(scene, scene->file_count, path, sl_json_get(scene->meta, "environment"),
                       error) &&
-           (!fetch || sl_fetch_each(fetch, scene->file_count + 1, survey_ahead, scene, error));
+           (!fetch || sl_fetch_each(fetch, 0, count, count, survey_ahead, scene, error));
 }
 
 void sl_streamed_close(sl_streamed_sog *scene) {
@@ -92,11 +94,14 @@ static bool survey(sl_streamed_sog *scene, uint32_t index, sl_error *error) {
     if (!chunk->name) {
         return SL_FAIL(error, "filenames[%u] is not a string", index);
     }
-    if (!chunk->surveyed && !read_chunk_facts(scene, chunk, error)) {
-        return false;
+    if (!chunk->surveyed) {
+        scene->host->progress(scene->host, "looking at the image sets",
+                              (double)scene->asked_count++ / (scene->file_count + 1));
+        if (!read_chunk_facts(scene, chunk, error)) {
+            return false;
+        }
     }
-    scene->info.sh_degree =
-        chunk->sh_degree > scene->info.sh_degree ? chunk->sh_degree : scene->info.sh_degree;
+    scene->info.sh_degree = MAX(scene->info.sh_degree, chunk->sh_degree);
     if (chunk->is_cut && !scene->is_cut) {
         scene->host->log(scene->host, SL_SH_NOTICE);
         scene->is_cut = true;
@@ -173,13 +178,16 @@ static bool read_chunks(sl_streamed_sog *scene, uint64_t *used, sl_sink *sink, s
         return false;
     }
     used[environment.chunk] = environment.count;
+    uint64_t source_bytes = 0;
     for (uint32_t i = 0; i <= scene->file_count; i++) {
         scene->info.splats += used[i];
+        source_bytes += used[i] > 0 ? scene->chunks[i].source_bytes : 0;
         if (used[i] > 0 && used[i] != scene->chunks[i].count) {
             return SL_FAIL(error, "%s: holds %u splats, but the tree takes %.0f from it",
                            scene->chunks[i].name, scene->chunks[i].count, (double)used[i]);
         }
     }
+    sl_fetch_expect(scene->fetch, source_bytes);
     bool ok = sl_sink_begin(sink, &scene->info, error);
     uint64_t place = 0;
     for (uint32_t i = 0; ok && i <= scene->file_count; place += used[i++]) {

@@ -30,8 +30,9 @@ typedef struct sl_streamed_sog {
     const cJSON *tree;
     sl_sog_chunk *chunks; /* those of `filenames`, then the environment */
     uint32_t file_count;
-    bool is_cut;        /* a chunk in use is */
-    sl_scene_info info; /* format, and of the chunks in use sh_degree and antialiased */
+    uint32_t asked_count; /* chunks that were surveyed one by one, as the tree needed them */
+    bool is_cut;          /* a chunk in use is */
+    sl_scene_info info;   /* format, and of the chunks in use sh_degree and antialiased */
 } sl_streamed_sog;
 
 /* Close it after a failure too. */

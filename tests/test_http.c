@@ -95,6 +95,80 @@ TEST(requests_run_in_parallel_on_kept_connections) {
     }
 }
 
+TEST(packing_a_tileset_asks_for_several_contents_at_once) {
+    test_succeeds("for i in 1 2 3; do cp gltf/a.glb tileset/$i.glb; done");
+    test_write_text("tileset/three.json",
+                    test_json("{'asset': {'version': '1.1'}, 'root': {'geometricError': 0,"
+                              " 'boundingVolume': {'sphere': [0, 0, 0, 9]}, 'contents':"
+                              " [{'uri': '1.glb'}, {'uri': '2.glb'}, {'uri': '3.glb'}]}}"));
+    /* Those without a range, which would follow the host. */
+    rule(FAULT_GATHER,
+         test_text(".glb HTTP/1.1\r\nHost: %s\r\nUser-Agent", test_server_host(server)), 0, NULL);
+    test_succeeds(test_text("splatloom pack %s -o far.loom && splatloom pack tileset/three.json -o"
+                            " near.loom && cmp far.loom near.loom",
+                            url("tileset/three.json")));
+    assert_int_equal(traffic()->most_at_once, 3);
+}
+
+/* The requests of a second session. With one set decoded, it needs both once more. */
+static uint32_t requests_to_draw_again(const char *disk_limit) {
+    test_session self = test_remote_open(
+        url(test_streamed[1]),
+        test_text(", 'adapter': {'plugin': 'streamed-sog', 'decoded_limit': 0, 'disk_limit': '%s'}",
+                  disk_limit));
+    test_remote_check(&self, test_streamed[1]);
+    sl_session_destroy(self.session);
+    self.session = sl_session_create(
+        self.scene, test_settings("'raster': 'cpu-tiles', 'detail': 0"), 0, &test_error);
+    CHECK_OK(self.session);
+    behave();
+    test_remote_check(&self, test_streamed[1]);
+    test_session_close(&self);
+    return traffic()->requests;
+}
+
+TEST(an_image_set_is_downloaded_once_if_the_disk_has_room) {
+    behave();
+    assert_int_equal(requests_to_draw_again("1MB"), 0);
+    assert_int_not_equal(requests_to_draw_again("1kB"), 0);
+    CHECK_HAS(test_succeeds(test_text("TMPDIR=absent splatloom render %s -o a.png --size 8x8"
+                                      " --set raster=cpu-tiles",
+                                      url(test_streamed[1])))
+                  .err,
+              "no more downloads are kept");
+}
+
+static void count_downloading(void *user, const char *work, double fraction) {
+    *(uint32_t *)user += strstr(work, "downloading") && fraction >= 0 && fraction <= 1;
+}
+
+TEST(every_long_wait_while_opening_tells_its_progress) {
+    const struct {
+        const char *source;
+        test_rule rule;
+    } cases[] = {{"cloud.loom", {FAULT_STALL, NULL, 1}},
+                 {"cloud.loom", {FAULT_ANSWER, NULL, 1, "503 Busy\r\nRetry-After: 1"}},
+                 {"gltf/beside.gltf", {FAULT_STALL_BODY, ".bin", 1}},
+                 {"streamed-sog/lod-meta.json", {FAULT_STALL, ".webp", 1}}};
+    uint32_t count = 0;
+    sl_context *context =
+        sl_context_create(&(sl_hooks){&count, .progress = count_downloading}, &test_error);
+    CHECK_OK(context);
+    sl_settings *settings = sl_settings_parse(context, "{}", NULL, &test_error);
+    set_timeout("0.7");
+    for (uint32_t i = 0; i < COUNT(cases); i++) {
+        count = 0;
+        test_server_rule(server, cases[i].rule);
+        sl_scene *scene = sl_scene_open(settings, url(cases[i].source), false, &test_error);
+        CHECK_OK(scene);
+        CHECK(count > 0, "case %u waited in silence", i);
+        sl_scene_destroy(scene);
+    }
+    set_timeout("5");
+    sl_settings_destroy(settings);
+    sl_context_destroy(context);
+}
+
 TEST(odd_answers_to_ranges_give_the_right_picture) {
     const test_fault faults[] = {FAULT_IGNORE_RANGE, FAULT_NO_LENGTH, FAULT_SHORT_RANGE};
     for (uint32_t f = 0; f < COUNT(faults); f++) {
@@ -366,6 +440,9 @@ RUN_TESTS(cmocka_unit_test(servers_start),
           cmocka_unit_test(streamed_scenes_are_known_by_content_and_load_on_demand),
           cmocka_unit_test(a_tileset_opens_without_its_splats),
           cmocka_unit_test(requests_run_in_parallel_on_kept_connections),
+          cmocka_unit_test(packing_a_tileset_asks_for_several_contents_at_once),
+          cmocka_unit_test(an_image_set_is_downloaded_once_if_the_disk_has_room),
+          cmocka_unit_test(every_long_wait_while_opening_tells_its_progress),
           cmocka_unit_test(odd_answers_to_ranges_give_the_right_picture),
           cmocka_unit_test(passing_faults_change_neither_picture_nor_counters),
           cmocka_unit_test(lasting_faults_end_in_a_message_after_bounded_tries),

@@ -188,6 +188,38 @@ TEST(streamed_sog_loads_its_own_levels_on_demand_and_an_image_set_once) {
     }
 }
 
+#define RUN(file) LEAF("'0': {'file': " #file ", 'offset': 0, 'count': 1}")
+
+TEST(an_image_set_is_charged_again_only_if_it_is_neither_decoded_nor_on_disk) {
+    write_sog("first", true, USUAL);
+    write_sog("second", true, USUAL);
+    test_write_text(
+        "lod-meta.json",
+        test_json("{'lodLevels': 1, 'filenames': ['first/meta.json', 'second/meta.json'],"
+                  " 'tree': {'children': [" RUN(0) "," RUN(1) "," RUN(0) "," RUN(1) "]}}"));
+    const uint64_t set_bytes = folder_bytes("first");
+    for (uint32_t room = 0; room <= 2; room++) {
+        sl_instance *instance = sl_instance_create(
+            test_settings(
+                "'adapter': {'plugin': 'streamed-sog', 'decoded_limit': 0, 'disk_limit': %u}",
+                room * (uint32_t)set_bytes),
+            SL_ADAPTER, &test_error);
+        CHECK_OK(instance);
+        const sl_adapter *adapter = instance->plugin->vtable;
+        sl_scene_info scene;
+        CHECK_OK(adapter->open(instance->self, "lod-meta.json", false, &scene, &test_error));
+        for (uint32_t session = 0; session < 2; session++) {
+            uint64_t bytes = 0;
+            for (uint32_t tile = scene.tile_count - 4; tile < scene.tile_count; tile++) {
+                bytes += adapter->charge(instance->self, tile);
+            }
+            assert_int_equal(bytes, (4 - room) * set_bytes);
+            adapter->forget(instance->self);
+        }
+        sl_instance_destroy(instance);
+    }
+}
+
 TEST(bad_sogs_are_refused_with_the_cause) {
     write_sog("bad", true, "'version': 9, 'count': 2");
     check_refused("bad", "SOG version 9");
@@ -243,5 +275,6 @@ TEST(cut_at_any_length_they_are_refused) {
 RUN_TESTS(cmocka_unit_test(loose_and_zipped_give_the_specified_values),
           cmocka_unit_test(streamed_sog_gives_its_finest_level_and_its_environment),
           cmocka_unit_test(streamed_sog_loads_its_own_levels_on_demand_and_an_image_set_once),
+          cmocka_unit_test(an_image_set_is_charged_again_only_if_it_is_neither_decoded_nor_on_disk),
           cmocka_unit_test(bad_sogs_are_refused_with_the_cause),
           cmocka_unit_test(cut_at_any_length_they_are_refused))

@@ -1,7 +1,5 @@
 #include "formats/remote/http.h"
 
-#include "base/stopwatch.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -44,6 +42,7 @@ void sl_http_close(sl_http *http) {
 
 /* If it is done, the caller has one of the places for a request. */
 static sl_http_result wait_for_turn(sl_http *http, const sl_http_request *request, double turn_ms) {
+    const double start_ms = sl_now_ms();
     pthread_mutex_lock(&http->lock);
     sl_http_result result = SL_HTTP_FAILED;
     while (result == SL_HTTP_FAILED) {
@@ -59,6 +58,7 @@ static sl_http_result wait_for_turn(sl_http *http, const sl_http_request *reques
         } else {
             const struct timespec until = sl_timespec(now_ms + SL_HTTP_POLL_MS);
             (void)pthread_cond_clockwait(&http->freed, &http->lock, CLOCK_MONOTONIC, &until);
+            sl_meter_tell(request->meter, start_ms, 0);
         }
     }
     pthread_mutex_unlock(&http->lock);

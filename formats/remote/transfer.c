@@ -1,7 +1,6 @@
 #include "formats/remote/transfer.h"
 
 #include "base/file.h"
-#include "base/stopwatch.h"
 #include "formats/remote/url.h"
 
 #include <errno.h>
@@ -9,6 +8,7 @@
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <xxhash.h>
 
@@ -32,12 +32,6 @@ typedef struct transfer {
     sl_http_result result;
     uint64_t position; /* in the file, of the body's next byte */
 } transfer;
-
-void sl_http_reply_free(sl_http_reply *reply) {
-    sl_close(&reply->descriptor);
-    free(reply->moved_to);
-    reply->moved_to = NULL;
-}
 
 /* Always false, for `return SL_FAIL(...) || end(...)`. */
 static bool end(transfer *self, sl_http_result result) {
@@ -157,7 +151,7 @@ static bool copy_range(transfer *self, const char *data, size_t size) {
         return reply->size == UNKNOWN_SIZE || end(self, SL_HTTP_DONE);
     }
     if (skip < size) {
-        const uint64_t count = size - skip < missing ? size - skip : missing;
+        const uint64_t count = MIN(size - skip, missing);
         memcpy(request->data + reply->received, data + skip, count);
         reply->received += count;
     }
@@ -171,6 +165,9 @@ static size_t receive(char *data, size_t one, size_t size, void *context) {
                     check_limit(self, self->position + size) &&
                     (self->request->data ? copy_range(self, data, size) : save(self, data, size));
     self->position += size;
+    if (self->request->meter) {
+        self->request->meter->received_bytes += size;
+    }
     return ok ? size : CURL_WRITEFUNC_ERROR;
 }
 
@@ -252,8 +249,9 @@ static void explain(transfer *self, CURLcode code) {
 static void wait_for_end(transfer *self) {
     const sl_connection *connection = self->connection;
     const sl_curl *curl = connection->curl;
-    const sl_host *watcher = self->request->watcher;
-    double progress_ms = sl_now_ms();
+    const sl_http_request *request = self->request;
+    const double start_ms = sl_now_ms();
+    double progress_ms = start_ms;
     uint64_t progress_position = 0;
     for (int running = 1; !self->is_over;) {
         if (curl->multi_perform(connection->multi, &running) != CURLM_OK || !running) {
@@ -268,7 +266,7 @@ static void wait_for_end(transfer *self) {
             progress_position = self->position;
             progress_ms = sl_now_ms();
         }
-        if (*self->request->cancelled) {
+        if (*request->cancelled) {
             (void)END(self, SL_HTTP_CANCELLED, "was cancelled");
         } else if (sl_now_ms() - progress_ms > connection->timeout_ms) {
             (void)END(self, SL_HTTP_STALLED,
@@ -277,10 +275,9 @@ static void wait_for_end(transfer *self) {
         } else {
             curl->multi_poll(connection->multi, NULL, 0, SL_HTTP_POLL_MS, NULL);
         }
-        if (watcher) {
-            watcher->progress(watcher, "downloading",
-                              (double)self->position / ((double)self->reply->size + 1));
-        }
+        sl_meter_tell(request->meter, start_ms,
+                      request->data ? (double)self->reply->received / (double)request->length
+                                    : (double)self->position / ((double)self->reply->size + 1));
     }
 }
 
@@ -312,7 +309,7 @@ static sl_http_result run(transfer *self) {
         self->result == SL_HTTP_DONE && (self->has_begun || begin_body(self)) && complete(self);
     self->connection->curl->multi_remove_handle(self->connection->multi, self->connection->easy);
     if (!ok) {
-        sl_http_reply_free(self->reply);
+        sl_close(&self->reply->descriptor);
     }
     return self->result;
 }

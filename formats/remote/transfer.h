@@ -3,9 +3,7 @@
 #define SL_FORMATS_TRANSFER_H
 
 #include "formats/remote/curl.h"
-
-#include <splatloom/plugin.h>
-#include <stdatomic.h>
+#include "formats/remote/meter.h"
 
 /* How soon a cancelled request notices. */
 enum { SL_HTTP_POLL_MS = 20 };
@@ -16,7 +14,7 @@ typedef struct sl_http_request {
     uint64_t offset, length;
     uint64_t limit_bytes; /* of a body that holds the whole file */
     const atomic_bool *cancelled;
-    const sl_host *watcher; /* is told the progress; or NULL */
+    sl_meter *meter; /* or NULL */
 } sl_http_request;
 
 typedef struct sl_http_reply {
@@ -27,8 +25,6 @@ typedef struct sl_http_reply {
     bool ignored_range;
     char *moved_to; /* where redirects led, or NULL */
 } sl_http_reply;
-
-void sl_http_reply_free(sl_http_reply *reply);
 
 typedef enum sl_http_result {
     SL_HTTP_DONE,

@@ -5,6 +5,7 @@
 #include "formats/transform.h"
 
 #include <sys/mman.h>
+#include <sys/param.h>
 
 enum {
     HEAD_BYTES = 8 << 10,     /* holds most GLBs' JSON */
@@ -32,9 +33,9 @@ static bool check_kind(const char *path, sl_bytes file, sl_error *error) {
                        : "is neither a glTF nor a tileset");
 }
 
-static bool map_whole(const sl_bundle *beside, sl_bytes *file, sl_error *error) {
-    return sl_fetch_map(beside->fetch, beside->path, file, error) &&
-           check_kind(beside->path, *file, error);
+bool sl_content_map(sl_content *content, sl_fetch *fetch, sl_error *error) {
+    return sl_fetch_map(fetch, content->path, &content->file, error) &&
+           check_kind(content->path, content->file, error);
 }
 
 /* ---- A remote GLB's outline: a copy with zeros in place of all that only decoding reads ---- */
@@ -47,8 +48,8 @@ typedef struct outline {
 } outline;
 
 static bool fill(const outline *self, uint64_t start, uint64_t end, sl_error *error) {
-    start = start > self->head_size ? start : self->head_size;
-    end = end < self->size ? end : self->size;
+    start = MAX(start, self->head_size);
+    end = MIN(end, self->size);
     return start >= end ||
            sl_fetch_range(self->fetch, self->url, self->data + start, end - start, start, error);
 }
@@ -85,7 +86,7 @@ static bool map_outline(const sl_bundle *beside, sl_bytes head, uint64_t size, s
     if (!fill(&self, 0, end, error)) {
         return false;
     }
-    self.head_size = end > head.size ? end : head.size;
+    self.head_size = MAX(end, head.size);
     sl_gltf gltf;
     const bool ok =
         sl_gltf_open(&gltf, *file, beside, error) && fill_spz_heads(&self, &gltf, error);
@@ -94,18 +95,19 @@ static bool map_outline(const sl_bundle *beside, sl_bytes head, uint64_t size, s
 }
 
 /* Enough of a content to survey it. Unmap it after a failure too. */
-static bool map_for_survey(const sl_bundle *beside, sl_bytes *file, sl_error *error) {
+static bool map_for_survey(sl_content *content, const sl_bundle *beside, sl_error *error) {
     uint8_t data[HEAD_BYTES];
     uint64_t size;
     if (!beside->fetch) {
-        return map_whole(beside, file, error);
+        return sl_content_map(content, beside->fetch, error);
     }
     if (!sl_fetch_head(beside->fetch, beside->path, data, sizeof data, &size, error)) {
         return false;
     }
-    const sl_bytes head = {data, size < sizeof data ? size : sizeof data};
-    return sl_bytes_start_with(head, "glTF") ? map_outline(beside, head, size, file, error)
-                                             : map_whole(beside, file, error);
+    const sl_bytes head = {data, MIN(size, sizeof data)};
+    return sl_bytes_start_with(head, "glTF")
+               ? map_outline(beside, head, size, &content->file, error)
+               : sl_content_map(content, beside->fetch, error);
 }
 
 /* ---- Reading ---- */
@@ -137,32 +139,29 @@ static bool flush(sl_sink *sink, uint64_t end, sl_error *error) {
 
 bool sl_content_survey(sl_content *content, const sl_host *host, sl_fetch *fetch, sl_error *error) {
     const sl_bundle beside = {host, fetch, content->path};
-    sl_bytes file = {0};
     part self = {{host, begin, .is_part = true}};
-    if (map_for_survey(&beside, &file, error)) {
+    if (map_for_survey(content, &beside, error)) {
         content->is_tileset =
-            sl_recognise(sl_source_label(content->path).text, file) == SL_FORMAT_TILESET;
+            sl_recognise(sl_source_label(content->path).text, content->file) == SL_FORMAT_TILESET;
         if (content->is_tileset) {
-            content->text = file;
             return true;
         }
-        (void)sl_read_gltf(file, &beside, &(sl_placement){SL_IDENTITY}, &self.sink, error);
+        (void)sl_read_gltf(content->file, &beside, &(sl_placement){SL_IDENTITY}, &self.sink, error);
     }
     content->count = (uint32_t)self.header.splats;
     content->sh_degree = self.header.sh_degree;
     content->antialiased = self.header.antialiased;
-    content->source_bytes = file.size;
-    sl_file_unmap(&file);
+    content->source_bytes = content->file.size;
+    sl_file_unmap(&content->file);
     return self.header.format != NULL;
 }
 
 bool sl_content_read(const sl_content *content, const sl_placement *placement, sl_sink *sink,
                      uint64_t place, sl_error *error) {
     const sl_bundle beside = {sink->host, sink->fetch, content->path};
-    part self = {{sink->host, begin, put, flush, .is_part = true}, sink, place, content->count};
-    sl_bytes *file = &self.sink.mapped;
-    const bool ok = map_whole(&beside, file, error) &&
-                    sl_read_gltf(*file, &beside, placement, &self.sink, error);
-    sl_file_unmap(file);
-    return ok;
+    part self = {{sink->host, begin, put, flush, .is_part = true, content->file},
+                 sink,
+                 place,
+                 content->count};
+    return sl_read_gltf(content->file, &beside, placement, &self.sink, error);
 }

@@ -43,8 +43,7 @@ bool sl_tileset_open(sl_tileset *tileset, const sl_host *host, sl_fetch *fetch, 
                      sl_bytes text, sl_error *error);
 void sl_tileset_close(sl_tileset *tileset);
 
-/* Puts a node's own splats into a sink that has begun, from `place` on. Any thread may call it. */
-bool sl_tileset_read_node(const sl_tileset *tileset, uint32_t node, sl_sink *sink, uint64_t place,
-                          sl_error *error);
+/* Puts a node's own splats into a sink that has begun. Any thread may call it. */
+bool sl_tileset_read_node(const sl_tileset *tileset, uint32_t node, sl_sink *sink, sl_error *error);
 
 #endif

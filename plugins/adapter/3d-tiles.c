@@ -42,7 +42,7 @@ static sl_outcome fill_tile(void *context, sl_fetch *fetch, const sl_load *load,
     }
     filling job = {{self->host, .put = put, .fetch = fetch}, &self->tileset.info, load};
     errno = 0;
-    return sl_tileset_read_node(&self->tileset, node, &job.sink, 0, error)
+    return sl_tileset_read_node(&self->tileset, node, &job.sink, error)
                ? SL_LOADED
                : sl_io_failure(fetch, load, error);
 }

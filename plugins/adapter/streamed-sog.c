@@ -1,6 +1,6 @@
-/* One image set serves many tiles, so a few sets are kept decoded. Which ones is settled as the
- * requests come, and not as they are served, so that the bytes charged never depend on timing. The
- * loads of one slot are served in that same order. */
+/* One image set serves many tiles, so a few sets are kept decoded, and those from a server on disk
+ * too. Which ones is settled as the requests come, and not as they are served, so that the bytes
+ * charged never depend on timing. The loads of one slot are served in that same order. */
 #include "formats/io_queue.h"
 #include "formats/own_levels.h"
 #include "formats/streamed_tiles.h"
@@ -10,9 +10,14 @@
 
 enum { MAX_SLOTS = 256 };
 
+enum { DECODED_LIMIT, DISK_LIMIT };
 static const sl_param params[] = {
-    {"decoded_limit", SL_PARAM_BYTES, "128MB", 0, 64e9,
-     .help = "Memory beside the budget for image sets that are kept decoded. One always is."},
+    [DECODED_LIMIT] =
+        {"decoded_limit", SL_PARAM_BYTES, "128MB", 0, 64e9,
+         .help = "Memory beside the budget for image sets that are kept decoded. One always is."},
+    [DISK_LIMIT] = {"disk_limit", SL_PARAM_BYTES, "2GB", 0, INFINITY,
+                    .help = "Room in the temporary folder for downloaded image sets. A scene on "
+                            "disk is charged as if it used that."},
     {0},
 };
 
@@ -27,13 +32,15 @@ typedef struct slot {
 typedef struct adapter {
     sl_io_queue queue;
     const sl_host *host;
-    uint64_t decoded_limit_bytes;
+    const sl_value *values;
     sl_fetch *fetch;
     sl_streamed_sog scene;
     sl_streamed_tiles made;
     slot *slots;
     uint32_t slot_count;
     uint64_t uses;
+    bool *is_on_disk; /* by chunk, as this session has been charged */
+    uint64_t disk_bytes;
 } adapter;
 
 static uint32_t claim(const char *source) {
@@ -91,8 +98,13 @@ static uint64_t charge(void *instance, uint32_t tile) {
     adapter *self = instance;
     const uint32_t chunk = self->made.runs[tile].chunk;
     slot *chosen = slot_for(self, tile);
-    const uint64_t bytes =
-        chosen->promised == chunk + 1 ? 0 : self->scene.chunks[chunk].source_bytes;
+    const uint64_t bytes = chosen->promised == chunk + 1 || self->is_on_disk[chunk]
+                               ? 0
+                               : self->scene.chunks[chunk].source_bytes;
+    if (bytes > 0 && self->disk_bytes + bytes <= (uint64_t)self->values[DISK_LIMIT].integer) {
+        self->is_on_disk[chunk] = true;
+        self->disk_bytes += bytes;
+    }
     chosen->promised = chunk + 1;
     chosen->last_use = ++self->uses;
     return bytes;
@@ -111,6 +123,8 @@ static void forget(void *instance) {
         self->slots[i].promised = 0;
         self->slots[i].last_use = 0;
     }
+    memset(self->is_on_disk, 0, self->scene.file_count + 1);
+    self->disk_bytes = 0;
 }
 
 static bool open_scene(void *instance, const char *source, bool facts_only, sl_scene_info *info,
@@ -124,6 +138,7 @@ static bool open_scene(void *instance, const char *source, bool facts_only, sl_s
     if (!sl_fetch_create(self->host, source, &self->fetch, error)) {
         return false;
     }
+    sl_fetch_keep(self->fetch, (uint64_t)self->values[DISK_LIMIT].integer);
     if (!sl_streamed_open(&self->scene, self->host, self->fetch, path, error) ||
         !sl_streamed_make_tiles(&self->scene, &self->made, error) ||
         !sl_fetch_confirm(self->fetch, error)) {
@@ -135,10 +150,11 @@ static bool open_scene(void *instance, const char *source, bool facts_only, sl_s
         largest_bytes = fmax(largest_bytes, (double)self->scene.chunks[i].decoded_bytes);
     }
     const uint32_t count =
-        (uint32_t)fmax(1, fmin((double)self->decoded_limit_bytes / largest_bytes, MAX_SLOTS));
+        (uint32_t)fmax(1, fmin(self->values[DECODED_LIMIT].number / largest_bytes, MAX_SLOTS));
     self->slots = sl_allocate(self->host, count * sizeof *self->slots, error);
     self->slot_count = self->slots ? count : 0;
-    return self->slots &&
+    self->is_on_disk = sl_allocate(self->host, self->scene.file_count + 1, error);
+    return self->slots && self->is_on_disk &&
            sl_io_start(&self->queue, self->host, self->fetch, 1, fill_tile, self, error);
 }
 
@@ -146,7 +162,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
     adapter *self = sl_allocate(host, sizeof *self, error);
     if (self) {
         self->host = host;
-        self->decoded_limit_bytes = (uint64_t)values[0].integer;
+        self->values = values;
     }
     return self;
 }
@@ -160,6 +176,7 @@ static void destroy(void *instance) {
     }
     sl_streamed_close(&self->scene);
     sl_fetch_destroy(self->fetch);
+    host->deallocate(host, self->is_on_disk);
     host->deallocate(host, self->slots);
     host->deallocate(host, self->made.tiles);
     host->deallocate(host, self->made.runs);
