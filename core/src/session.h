@@ -44,6 +44,10 @@ static inline sl_limits sl_session_limits(const sl_session *session) {
                        session->residency.budget_bytes};
 }
 
+/* report.c: the first starts a report from the frame's plan, and the second counts a whole one. */
+void sl_report_plan(sl_session *session, sl_frame_report *report);
+void sl_report_count(sl_session *session, const sl_frame_report *report);
+
 /* False, with the reason, for an eviction policy that needs the demand to come. */
 bool sl_is_online(const sl_instance *eviction, sl_error *error);
 

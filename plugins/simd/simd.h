@@ -55,7 +55,6 @@ SL_INLINE vi vi_load(const void *from) {
 }
 
 SL_INLINE void vi_store(void *to, vi v) { memcpy(to, &v, sizeof v); }
-SL_INLINE void vf_store(float *to, vf v) { memcpy(to, &v, sizeof v); }
 SL_INLINE vi vi_all(int32_t value) { return (vi){0} + value; }
 SL_INLINE vf vf_all(float value) { return value - (vf){0}; }
 
