@@ -4,8 +4,9 @@ add_library(sl_app STATIC
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG)
 
 add_library(sl_viewer STATIC
-  view/controls.c view/frustum.c view/map.c view/overlay.c view/painter.c view/pane.c view/panes.c
-  view/pick.c view/recorder.c view/reload.c view/rig.c view/viewer.c view/window.c)
+  view/controls.c view/frustum.c view/map.c view/opening.c view/overlay.c view/painter.c
+  view/pane.c view/panel.c view/panes.c view/pick.c view/recorder.c view/reload.c view/rig.c
+  view/viewer.c view/window.c)
 target_link_libraries(sl_viewer PUBLIC sl_sdk sl_gpu PkgConfig::GLFW PkgConfig::STB)
 target_compile_definitions(sl_viewer PRIVATE SL_FONT_PATH="${SPLATLOOM_FONT}")
 sl_embed(sl_viewer ${PROJECT_SOURCE_DIR}/shaders/painter.vert ${PROJECT_SOURCE_DIR}/shaders/painter.frag)

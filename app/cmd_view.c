@@ -52,7 +52,7 @@ static bool view(sl_app *app, const sl_arguments *arguments, sl_error *error) {
         !(viewer.context = app->context = sl_context_create(&app->hooks, error))) {
         return false;
     }
-    app->window = (sl_hooks){&viewer, NULL, sl_viewer_progress, sl_viewer_gl};
+    app->window = (sl_hooks){&viewer, NULL, sl_opening_progress, sl_viewer_gl};
     const bool ok = sl_experiment_load(&experiment, arguments->options[CONFIG],
                                        arguments->operands[0], arguments, error) &&
                     adapt(experiment.document, &up, error) &&

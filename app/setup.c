@@ -143,13 +143,17 @@ static bool read_camera(sl_setup *setup, const sl_camera_path *known, sl_error *
            time_keyframes(setup, values[FPS].number, sl_json_get(camera, "frames"), error);
 }
 
+sl_settings *sl_setup_settings(sl_context *context, const cJSON *config, sl_error *error) {
+    return sl_settings_from(context, config, own_keys, error);
+}
+
 bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, const sl_camera_path *known,
                    sl_error *error) {
     *setup = (sl_setup){.config = config, .resolved = cJSON_CreateObject()};
     if (!setup->resolved) {
         return SL_NO_MEMORY(error);
     }
-    setup->settings = sl_settings_from(context, config, own_keys, error);
+    setup->settings = sl_setup_settings(context, config, error);
     sl_value values[PARAM_COUNT];
     if (!setup->settings ||
         !sl_params_read(sl_setup_params, config, values, setup->resolved, error) ||

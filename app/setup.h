@@ -38,6 +38,9 @@ bool sl_setup_read(sl_setup *setup, sl_context *context, cJSON *config, const sl
                    sl_error *error);
 void sl_setup_free(sl_setup *setup);
 
+/* Only the core's settings, from a config that is like one that has been read. */
+sl_settings *sl_setup_settings(sl_context *context, const cJSON *config, sl_error *error);
+
 /* The lens, with `up` settled. */
 sl_camera sl_setup_lens(const sl_setup *setup, const sl_scene_info *scene);
 

@@ -59,7 +59,7 @@ target_link_libraries(sl_servers PUBLIC sl_samples)
 target_link_libraries(test_http PRIVATE sl_servers)
 target_link_libraries(test_nginx PRIVATE sl_servers)
 target_sources(test_view PRIVATE support/desktop.c)
-target_link_libraries(test_view PRIVATE PkgConfig::X11)
+target_link_libraries(test_view PRIVATE sl_servers PkgConfig::X11)
 
 # arm/ is a project of its own. This gives scripts/lint the flags for its source.
 add_library(sl_arm_test OBJECT EXCLUDE_FROM_ALL arm/test_kernels.c)

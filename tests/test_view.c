@@ -4,6 +4,7 @@
 #include "app/metrics.h"
 #include "base/vec3d.h"
 #include "tests/support/desktop.h"
+#include "tests/support/server.h"
 
 #include <unistd.h>
 
@@ -372,9 +373,67 @@ TEST(a_rebuilt_adapter_that_was_found_by_its_claim_opens_the_scene_again) {
     test_window_close(window);
 }
 
+/* Its `open` lasts for as long as there is a file called "gate". */
+static void build_slow_adapter(void) {
+    test_succeeds("[ -e slow ] || splatloom plugin new adapter slow");
+    build("adapter",
+          "s/(void)facts_only;/int usleep(unsigned), access(const char *, int); "
+          "while (access(\"gate\", 0) == 0) usleep(9000);/",
+          "slow.so");
+}
+
+TEST(the_old_scene_can_be_flown_while_a_new_one_opens) {
+    build_slow_adapter();
+    test_succeeds("head -c 200000 slow/sample.splat >part.splat");
+#define SLOW SMALL " --set adapter=./slow.so"
+    const test_picture part = rendered("part.splat" SLOW);
+    const test_picture whole = rendered("slow/sample.splat" SLOW);
+    const test_picture turned = rendered("slow/sample.splat --up 0,1,0" SLOW);
+    assert_true(test_psnr(whole, turned) < 30);
+    const test_window window = test_window_open("slow/sample.splat" SLOW);
+    test_window_do(window, "key Tab Tab");
+    EVENTUALLY(shows(window, whole) && count_colour(window, 0xffc24d) == 0);
+
+    test_write_text("gate", "");
+    test_window_drop(window, "missing.splat");
+    EVENTUALLY(test_window_is_titled(window, "missing.splat") &&
+               count_colour(window, 0xffc24d) > 0);
+    test_window_do(window, "key v u");
+    EVENTUALLY(has_said("must wait until the scene is open") &&
+               count_other(window, turned, 0) < 9000);
+    test_window_drop(window, "part.splat");
+    test_succeeds("rm gate");
+    EVENTUALLY(has_said("missing.splat: No such file") && shows(window, part));
+
+    test_write_text("gate", "");
+    test_window_drop(window, "slow/sample.splat");
+    test_window_do(window, "key r w");
+    EVENTUALLY(test_window_is_titled(window, "[working] [recording]"));
+    test_succeeds("rm -f flight*.json");
+    test_window_close(window);
+    test_succeeds("rm gate flight.json");
+}
+
+TEST(a_stalled_server_leaves_the_window_and_the_terminal_alive) {
+    test_server *server = test_server_start();
+    test_server_rule(server, (test_rule){FAULT_STALL, ""});
+    const char *url = test_text("http://%s/a.loom", test_server_host(server));
+    test_succeeds(test_text(
+        "splatloom render %s -o a.png 2>said & for i in $(seq 2000); do "
+        "grep -q 'opening the scene' said && break; sleep 0.01; done; kill $! && grep opening said",
+        url));
+    const test_window window = test_window_start(test_text("%s" SMALL, url));
+    test_window_do(window, "windowsize $W 600 200");
+    EVENTUALLY(test_window_picture(window).width == 600 && count_colour(window, 0xffc24d) > 0);
+    test_window_close(window);
+    test_server_stop(server);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_it_cannot_do_it_says),
+        cmocka_unit_test(the_old_scene_can_be_flown_while_a_new_one_opens),
+        cmocka_unit_test(a_stalled_server_leaves_the_window_and_the_terminal_alive),
         cmocka_unit_test(it_frames_the_scene_turns_its_pages_and_then_sleeps),
         cmocka_unit_test(each_gesture_moves_the_camera_its_way_and_run_replays_it),
         cmocka_unit_test(it_follows_a_resize_and_comes_back_from_being_minimised),

@@ -28,13 +28,18 @@ static bool next_up(sl_viewer *viewer, sl_error *error) {
         return false;
     }
     sl_rig_next_up(&viewer->camera);
-    sl_panes_frame_scene(viewer);
+    sl_viewer_frame_scene(viewer);
     sl_viewer_say(viewer, false, "camera.up: [%g, %g, %g]", up[0], up[1], up[2]);
     return true;
 }
 
 static void toggle_shading(sl_viewer *viewer, sl_shading shading) {
     viewer->shading = viewer->shading == shading ? SL_SHADE_COLOUR : shading;
+}
+
+static bool is_idle(const sl_viewer *viewer, sl_error *error) {
+    return !viewer->opening.is_under_way ||
+           SL_FAIL(error, "that must wait until the scene is open");
 }
 
 /* Keys are known by their places on a US keyboard. */
@@ -47,7 +52,7 @@ static bool press(sl_viewer *viewer, int key, sl_error *error) {
                                         : "orbit: dragging circles the target");
         return true;
     case GLFW_KEY_F:
-        sl_panes_frame_scene(viewer);
+        sl_viewer_frame_scene(viewer);
         return true;
     case GLFW_KEY_U:
         return next_up(viewer, error);
@@ -66,9 +71,9 @@ static bool press(sl_viewer *viewer, int key, sl_error *error) {
         viewer->frozen = viewer->camera;
         return true;
     case GLFW_KEY_V:
-        return sl_panes_toggle_split(viewer, error);
+        return is_idle(viewer, error) && sl_panes_toggle_split(viewer, error);
     case GLFW_KEY_N:
-        return sl_panes_next_variant(viewer, sl_viewer_pane(viewer), sl_viewer_pane(viewer), error);
+        return is_idle(viewer, error) && sl_panes_next_variant(viewer, error);
     case GLFW_KEY_R:
         return viewer->recorder.path.keyframes
                    ? sl_controls_end_recording(viewer, error)
@@ -89,7 +94,8 @@ static bool press(sl_viewer *viewer, int key, sl_error *error) {
         return true;
     default:
         return key < GLFW_KEY_1 || key >= GLFW_KEY_1 + SL_KIND_COUNT ||
-               sl_panes_next_plugin(viewer, (sl_kind)(key - GLFW_KEY_1), error);
+               (is_idle(viewer, error) &&
+                sl_panes_next_plugin(viewer, (sl_kind)(key - GLFW_KEY_1), error));
     }
 }
 
@@ -164,7 +170,7 @@ static bool steer(sl_viewer *viewer, const sl_input *input, double step_s) {
     }
     /* What lies at the target follows the pointer. */
     const double per_px = 2 * sl_rig_distance(camera) *
-                          tan(viewer->panes[0].setup.lens.fov_deg * M_PI / 360) / height_px;
+                          tan(viewer->panes[0].plan->setup.lens.fov_deg * M_PI / 360) / height_px;
     const bool hurries = input->held[GLFW_KEY_LEFT_SHIFT] || input->held[GLFW_KEY_RIGHT_SHIFT];
     const double stride = size * SCENES_PER_S * step_s * (hurries ? SHIFT_SPEED : 1);
     const double go[3] = {axis(input, GLFW_KEY_D, GLFW_KEY_A), axis(input, GLFW_KEY_W, GLFW_KEY_S),
@@ -174,18 +180,28 @@ static bool steer(sl_viewer *viewer, const sl_input *input, double step_s) {
     return look[0] != 0 || look[1] != 0 || go[0] != 0 || go[1] != 0 || go[2] != 0;
 }
 
+static void tell(sl_viewer *viewer, bool ok, const sl_error *error) {
+    if (!ok) {
+        sl_viewer_say(viewer, true, "%s", error->message);
+    }
+}
+
 bool sl_controls_apply(sl_viewer *viewer, const sl_input *input, double step_s) {
     sl_error error;
     const bool is_steered = steer(viewer, input, step_s);
     const bool is_full =
         viewer->recorder.path.keyframes &&
         !sl_recorder_add(&viewer->recorder, &viewer->camera, viewer->time_s, step_s);
-    bool ok = !is_full || sl_controls_end_recording(viewer, &error);
+    tell(viewer, !is_full || sl_controls_end_recording(viewer, &error), &error);
     for (uint32_t i = 0; i < input->press_count; i++) {
-        ok = press(viewer, input->presses[i], &error) && ok;
+        tell(viewer, press(viewer, input->presses[i], &error), &error);
     }
-    if (!(!*input->dropped || sl_panes_open_scene(viewer, input->dropped, &error)) || !ok) {
-        sl_viewer_say(viewer, true, "%s", error.message);
+    if (*input->dropped) {
+        memcpy(viewer->dropped, input->dropped, sizeof viewer->dropped);
+    }
+    if (*viewer->dropped && !viewer->opening.is_under_way) {
+        tell(viewer, sl_panes_open_scene(viewer, viewer->dropped, &error), &error);
+        *viewer->dropped = '\0';
     }
     return is_steered;
 }

@@ -21,7 +21,7 @@ static void add_summary(sl_panel *panel, const sl_viewer *viewer, const sl_pane 
     const sl_frame_report *report = &pane->report;
     const bool is_fine =
         report->state == SL_BUDGET_STABLE && report->frame_state == SL_FRAME_STABLE;
-    const sl_source_name label = sl_source_label(pane->setup.scene);
+    const sl_source_name label = sl_source_label(pane->source);
     const char *scene = label.text;
     const size_t cut = strlen(scene) > 36 ? strlen(scene) - 33 : 0;
     sl_panel_add(panel, SL_WHITE, 0, "scene    %s%s", cut ? "..." : "", scene + cut);
@@ -173,6 +173,11 @@ void sl_overlay_paint(sl_viewer *viewer) {
         const float unit = sl_painter_unit(painter);
         sl_paint_box(painter, (sl_box){viewer->panes[1].box.x - unit, 0, 2 * unit, whole.height},
                      0xff);
+    }
+    if (viewer->opening.is_under_way) {
+        panel.count = 0;
+        sl_opening_describe(&viewer->opening, &panel);
+        sl_paint_panel(painter, &panel, whole, 0.5F, viewer->pane_count > 0 ? 1 : 0.5F);
     }
     if (*viewer->message) {
         panel.count = 0;

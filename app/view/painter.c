@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stb_truetype.h>
 #include <stdlib.h>
-#include <wchar.h>
 
 /* Latin, Greek and Cyrillic. Any other character is shown as a question mark. */
 enum { FIRST_GLYPH = ' ', GLYPH_COUNT = 0x500 - FIRST_GLYPH };
@@ -200,60 +199,22 @@ void sl_paint_line(sl_painter *painter, const float from[2], const float to[2], 
     add_quad(painter, corners);
 }
 
-void sl_panel_add(sl_panel *panel, uint32_t colour, uint32_t swatch, const char *format, ...) {
-    if (panel->count < SL_PANEL_LINES) {
-        struct sl_panel_line *line = &panel->lines[panel->count++];
-        va_list args;
-        va_start(args, format);
-        (void)vsnprintf(line->text, sizeof line->text, format, args);
-        va_end(args);
-        line->colour = colour;
-        line->swatch = swatch;
-    }
+/* The font has one width, so text is a grid. */
+sl_box sl_painter_cell(const sl_painter *painter) {
+    return (sl_box){0, 0, fmaxf(roundf(painter->glyphs[0].xadvance), 1),
+                    roundf(LINE_PX * painter->scale)};
 }
 
-static const stbtt_packedchar *next_glyph(const sl_painter *self, const char **text) {
-    wchar_t character = '?';
-    const size_t length = mbrtowc(&character, *text, strlen(*text), &(mbstate_t){0});
-    *text += length <= MB_LEN_MAX ? length : 1;
-    const uint32_t index = (uint32_t)character - FIRST_GLYPH;
-    return &self->glyphs[length <= MB_LEN_MAX && index < GLYPH_COUNT ? index : '?' - FIRST_GLYPH];
-}
-
-/* The font has one width, so text is a grid. Returns its size; with no `origin`, only that. */
-static sl_box lay_out(sl_painter *self, const sl_panel *panel, uint32_t columns,
-                      const float *origin) {
-    const float cell[2] = {roundf(self->glyphs[0].xadvance), roundf(LINE_PX * self->scale)};
-    sl_box size = {0};
-    for (const struct sl_panel_line *line = panel->lines; line < panel->lines + panel->count;
-         line++) {
-        if (origin && line->swatch) {
-            const float side = roundf(0.6F * cell[1]);
-            sl_paint_box(self, (sl_box){origin[0], origin[1] + size.height + side / 3, side, side},
-                         line->swatch);
-        }
-        uint32_t column = line->swatch ? 2 : 0;
-        for (const char *text = line->text; *text; column++) {
-            const size_t word = text > line->text && text[-1] == ' ' ? strcspn(text, " ") : 1;
-            if (column > 0 && column + (word < columns ? word : 1) > columns) {
-                column = 0;
-                size.height += cell[1];
-            }
-            const stbtt_packedchar *glyph = next_glyph(self, &text);
-            const sl_box texels = {glyph->x0, glyph->y0, (float)(glyph->x1 - glyph->x0),
-                                   (float)(glyph->y1 - glyph->y0)};
-            if (origin) {
-                add_box(self,
-                        (sl_box){origin[0] + (float)column * cell[0] + glyph->xoff,
-                                 origin[1] + size.height + roundf(0.75F * cell[1]) + glyph->yoff,
-                                 texels.width, texels.height},
-                        texels, line->colour);
-            }
-            size.width = fmaxf(size.width, (float)(column + 1) * cell[0]);
-        }
-        size.height += cell[1];
-    }
-    return size;
+void sl_paint_character(sl_painter *painter, uint32_t character, float x, float y,
+                        uint32_t colour) {
+    const uint32_t index = character - FIRST_GLYPH;
+    const stbtt_packedchar *glyph =
+        &painter->glyphs[index < GLYPH_COUNT ? index : '?' - FIRST_GLYPH];
+    const sl_box texels = {glyph->x0, glyph->y0, (float)(glyph->x1 - glyph->x0),
+                           (float)(glyph->y1 - glyph->y0)};
+    const float baseline = y + roundf(0.75F * sl_painter_cell(painter).height);
+    add_box(painter, (sl_box){x + glyph->xoff, baseline + glyph->yoff, texels.width, texels.height},
+            texels, colour);
 }
 
 static bool is_free(const sl_painter *self, sl_box box, sl_box room) {
@@ -285,35 +246,4 @@ bool sl_painter_place(sl_painter *painter, sl_box *box, sl_box room, float acros
         painter->placed[painter->placed_count++] = *box;
     }
     return isfinite(best);
-}
-
-static uint32_t columns_in(const sl_painter *self, sl_box room) {
-    return (uint32_t)fmaxf(
-        (room.width - 4 * sl_painter_gap(self)) / fmaxf(roundf(self->glyphs[0].xadvance), 1), 20);
-}
-
-sl_box sl_panel_measure(sl_painter *painter, const sl_panel *panel, sl_box room) {
-    const float gap = sl_painter_gap(painter);
-    const sl_box text = lay_out(painter, panel, columns_in(painter, room), NULL);
-    return (sl_box){0, 0, text.width + 2 * gap, text.height + 2 * gap};
-}
-
-void sl_paint_panel_at(sl_painter *painter, const sl_panel *panel, sl_box room, sl_box box) {
-    const float gap = sl_painter_gap(painter);
-    sl_paint_box(painter, box, SL_BACKDROP);
-    lay_out(painter, panel, columns_in(painter, room), (const float[]){box.x + gap, box.y + gap});
-}
-
-void sl_paint_panel(sl_painter *painter, sl_panel *panel, sl_box room, float across, float down) {
-    while (panel->count > 0) {
-        sl_box box = sl_panel_measure(painter, panel, room);
-        if (sl_painter_place(painter, &box, room, across, down)) {
-            sl_paint_panel_at(painter, panel, room, box);
-            return;
-        }
-        panel->count = panel->count > 2 ? panel->count - 2 : 0;
-        if (panel->count > 0) {
-            sl_panel_add(panel, SL_GREY, 0, "...");
-        }
-    }
 }

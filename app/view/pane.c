@@ -9,34 +9,34 @@ static bool can_draw(const sl_plugin *plugin, sl_error *error) {
            SL_REFUSE(error, "raster: \"%s\" draws nothing, and view needs a picture", plugin->name);
 }
 
-bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, const cJSON *config,
-                  const char *source, sl_error *error) {
-    *pane = (sl_pane){plan, .config = cJSON_Duplicate(config, true), .overdraw = NAN};
+bool sl_pane_prepare(sl_pane *pane, sl_context *context, const sl_run_plan *plan,
+                     const cJSON *config, const char *source, sl_error *error) {
+    *pane =
+        (sl_pane){plan, strdup(source), .config = cJSON_Duplicate(config, true), .overdraw = NAN};
     for (sl_stage stage = 0; stage < SL_STAGE_COUNT; stage++) {
         pane->stage_ms[stage] = NAN;
     }
-    cJSON *copy = sl_json_put(pane->config, "scene", cJSON_CreateString(source))
-                      ? cJSON_Duplicate(pane->config, true)
-                      : NULL;
-    if (!(copy || SL_NO_MEMORY(error)) ||
-        !sl_setup_read(&pane->setup, context, copy, &plan->setup.path, error)) {
-        return false;
+    pane->settings = (pane->source && pane->config) || SL_NO_MEMORY(error)
+                         ? sl_setup_settings(context, config, error)
+                         : NULL;
+    return pane->settings && can_draw(sl_settings_plugin(pane->settings, SL_RASTER), error);
+}
+
+bool sl_pane_open(sl_pane *pane, sl_error *error) {
+    pane->scene = sl_scene_open(pane->settings, pane->source, false, error);
+    if (!pane->scene || !sl_settings_need_peak_demand(pane->settings)) {
+        return pane->scene != NULL;
     }
-    const sl_setup *setup = &pane->setup;
-    pane->scene = sl_scene_open(setup->settings, source, false, error);
-    if (!pane->scene) {
-        return false;
-    }
-    uint64_t demand_bytes = 0;
-    if (sl_settings_need_peak_demand(setup->settings)) {
-        sl_camera *cameras = sl_setup_cameras(setup, pane->scene, &demand_bytes, error);
-        if (!cameras) {
-            return false;
-        }
-        free(cameras);
-    }
-    pane->session = sl_session_create(pane->scene, setup->settings, demand_bytes, error);
-    return pane->session && can_draw(sl_session_instance(pane->session, SL_RASTER)->plugin, error);
+    sl_camera *cameras =
+        sl_setup_cameras(&pane->plan->setup, pane->scene, &pane->peak_demand_bytes, error);
+    const bool ok = cameras != NULL;
+    free(cameras);
+    return ok;
+}
+
+bool sl_pane_start(sl_pane *pane, sl_error *error) {
+    pane->session = sl_session_create(pane->scene, pane->settings, pane->peak_demand_bytes, error);
+    return pane->session != NULL;
 }
 
 void sl_pane_close(sl_pane *pane, const GladGLContext *gl) {
@@ -45,7 +45,8 @@ void sl_pane_close(sl_pane *pane, const GladGLContext *gl) {
     for (sl_kind kind = 0; kind < SL_ADAPTER; kind++) {
         sl_settings_destroy(pane->swapped[kind]);
     }
-    sl_setup_free(&pane->setup);
+    sl_settings_destroy(pane->settings);
+    free(pane->source);
     cJSON_Delete(pane->config);
     free(pane->picture.rgb);
     if (pane->copy) {
@@ -145,9 +146,9 @@ static bool fetch_picture(sl_pane *pane, const GladGLContext *gl, const sl_camer
 
 sl_camera sl_pane_camera(const sl_pane *pane, const sl_camera *pose) {
     sl_camera camera = *pose;
-    camera.fov_deg = pane->setup.lens.fov_deg;
-    camera.near = pane->setup.lens.near;
-    camera.far = pane->setup.lens.far;
+    camera.fov_deg = pane->plan->setup.lens.fov_deg;
+    camera.near = pane->plan->setup.lens.near;
+    camera.far = pane->plan->setup.lens.far;
     camera.width = (uint32_t)pane->box.width;
     camera.height = (uint32_t)pane->box.height;
     return camera;

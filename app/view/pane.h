@@ -10,10 +10,13 @@ enum { SL_KEPT_EVICTIONS = 32, SL_KEPT_DROPS = 6 };
 
 typedef struct sl_pane {
     const sl_run_plan *plan;
-    sl_setup setup;                   /* that it was opened with */
+    char *source;
+    sl_settings *settings;            /* that it was opened with */
     sl_settings *swapped[SL_ADAPTER]; /* by kind: those of a plugin chosen since, or NULL */
     cJSON *config;                    /* with those plugins */
     sl_scene *scene;
+    uint64_t peak_demand_bytes; /* if the budget needs it */
+    uint32_t adapter_tried;     /* the number, from 1, of the last that a key chose in vain */
     sl_session *session;
 
     sl_frame_report report; /* of the last frame; its events are gone */
@@ -33,10 +36,13 @@ typedef struct sl_pane {
     bool has_failed;    /* its last frame */
 } sl_pane;
 
-/* Opens `source` with a variant's config, or one made from that. Close it after a
- * failure too. Closing accepts zeroes, and leaves them. */
-bool sl_pane_open(sl_pane *pane, sl_context *context, const sl_run_plan *plan, const cJSON *config,
-                  const char *source, sl_error *error);
+/* A pane is made in three steps, from a variant's config or one made from that. The second opens
+ * the scene, and is for another thread. Close it after a failure too. Closing accepts zeroes, and
+ * leaves them. */
+bool sl_pane_prepare(sl_pane *pane, sl_context *context, const sl_run_plan *plan,
+                     const cJSON *config, const char *source, sl_error *error);
+bool sl_pane_open(sl_pane *pane, sl_error *error);
+bool sl_pane_start(sl_pane *pane, sl_error *error);
 void sl_pane_close(sl_pane *pane, const GladGLContext *gl);
 
 /* Puts in the plugin of a kind, other than the adapter, that `config` chooses. That is the pane's

@@ -9,17 +9,11 @@
 static bool reload(sl_viewer *viewer, uint32_t index, const char *path, sl_error *error) {
     const uint64_t stamp = sl_file_stamp(path);
     sl_plugin_file file;
-    if (!sl_sdk_try_loading(path, error) ||
-        !(sl_file_stamp(path) == stamp || SL_FAIL(error, "%s is still being written", path)) ||
-        !sl_context_reload(viewer->context, index, error) ||
-        !sl_context_plugin(viewer->context, index, &file)) {
-        return false;
-    }
-    bool ok = true;
-    for (sl_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
-        ok = sl_panes_renew_plugin(viewer, pane, &file, error) && ok;
-    }
-    return ok;
+    return sl_sdk_try_loading(path, error) &&
+           (sl_file_stamp(path) == stamp || SL_FAIL(error, "%s is still being written", path)) &&
+           sl_context_reload(viewer->context, index, error) &&
+           sl_context_plugin(viewer->context, index, &file) &&
+           sl_panes_renew_plugin(viewer, &file, error);
 }
 
 bool sl_reload_poll(sl_viewer *viewer) {
@@ -34,6 +28,10 @@ bool sl_reload_poll(sl_viewer *viewer) {
     } else if (viewer->time_s >= viewer->reload_s) {
         viewer->reload_s = INFINITY;
         for (uint32_t i = 0; sl_context_plugin(viewer->context, i, &file); i++) {
+            if (viewer->opening.is_under_way) {
+                viewer->reload_s = viewer->time_s;
+                break;
+            }
             const uint64_t now = file.is_bundled ? 0 : sl_file_stamp(file.path);
             sl_error error;
             if (now == 0 || now == file.stamp) {

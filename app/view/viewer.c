@@ -28,10 +28,12 @@ static volatile sig_atomic_t interrupted;
 static void on_signal(int number) { interrupted = number; }
 
 sl_gl_loader sl_viewer_gl(void *user, sl_error *error) {
-    GLFWwindow *handle = ((sl_viewer *)user)->window.handle;
-    /* Configs are checked before it opens, and read again for each pane. */
-    if (!handle) {
-        sl_error_set(error, SL_FAILED, "needs the window, which is not open yet");
+    const sl_viewer *viewer = user;
+    GLFWwindow *handle = viewer->window.handle;
+    /* Configs are checked before it opens, and a pane chooses its raster afterwards. */
+    if (!handle || !pthread_equal(pthread_self(), viewer->thread)) {
+        sl_error_set(error, SL_FAILED,
+                     "needs the window, which is not open yet or on another thread");
         return NULL;
     }
     glfwMakeContextCurrent(handle);
@@ -59,9 +61,18 @@ uint32_t sl_viewer_half(const sl_viewer *viewer) {
 
 sl_pane *sl_viewer_pane(sl_viewer *viewer) { return &viewer->panes[sl_viewer_half(viewer)]; }
 
+void sl_viewer_frame_scene(sl_viewer *viewer) {
+    const sl_pane *pane = &viewer->panes[0];
+    sl_camera *camera = &viewer->camera;
+    *camera = sl_pane_camera(pane, camera);
+    camera->width = (viewer->window.width + 1) / viewer->pane_count + 1;
+    camera->height = viewer->window.height + 1;
+    sl_camera_overview(sl_scene_describe(pane->scene), camera);
+}
+
 double sl_viewer_scene_size(const sl_viewer *viewer) {
     return fmax(sl_focus_size(sl_scene_describe(viewer->panes[0].scene)),
-                10 * viewer->panes[0].setup.lens.near);
+                10 * viewer->panes[0].plan->setup.lens.near);
 }
 
 /* Both halves have one width, so that they have one camera. */
@@ -102,51 +113,22 @@ static void paint(sl_viewer *viewer) {
     viewer->painted_s = glfwGetTime();
 }
 
-static void set_title(sl_viewer *viewer, const char *source, bool is_working) {
+static void set_title(sl_viewer *viewer, bool is_working) {
     char title[sizeof viewer->title];
-    const sl_source_name label = sl_source_label(source);
-    source = label.text;
+    const bool is_opening = viewer->opening.is_under_way;
+    const sl_source_name label =
+        sl_source_label(is_opening ? viewer->opening.source : viewer->panes[0].source);
+    const char *source = label.text;
     /* Its last parts say the most. */
     while (strlen(source) > 80 && strchr(source + 1, '/')) {
         source = strchr(source + 1, '/');
     }
-    (void)snprintf(title, sizeof title, "%s%ssplatloom: %.200s", is_working ? "[working] " : "",
+    (void)snprintf(title, sizeof title, "%s%ssplatloom: %.200s",
+                   is_working || is_opening ? "[working] " : "",
                    viewer->recorder.path.keyframes ? "[recording] " : "", source);
     if (strcmp(title, viewer->title) != 0) {
         glfwSetWindowTitle(viewer->window.handle, memcpy(viewer->title, title, sizeof title));
     }
-}
-
-void sl_viewer_progress(void *user, const char *work, double fraction) {
-    sl_viewer *viewer = user;
-    if (!viewer->is_opening || !pthread_equal(pthread_self(), viewer->thread) ||
-        glfwGetTime() - viewer->painted_s < REPAINT_S) {
-        return;
-    }
-    sl_window_wait(&viewer->window, 0);
-    /* Opening cannot be cancelled and may take minutes, but it leaves no file half written. */
-    if ((glfwWindowShouldClose(viewer->window.handle) ||
-         viewer->window.input.held[GLFW_KEY_ESCAPE]) &&
-        !viewer->recorder.path.keyframes) {
-        _exit(SL_OK);
-    }
-    sl_viewer_say(viewer, false, "%s: %.0f%%", work, 100 * fraction);
-    paint(viewer);
-}
-
-bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *plan,
-                         const cJSON *config, const char *source, sl_error *error) {
-    set_title(viewer, source, true);
-    sl_viewer_say(viewer, false, "opening %s", sl_source_label(source).text);
-    paint(viewer);
-    viewer->is_opening = true;
-    const bool ok = sl_pane_open(pane, viewer->context, plan, config, source, error);
-    viewer->is_opening = false;
-    *viewer->message = '\0';
-    if (!ok) {
-        sl_pane_close(pane, &viewer->window.gl);
-    }
-    return ok;
 }
 
 /* Returns whether anything was drawn. */
@@ -207,15 +189,20 @@ static double advance(sl_viewer *viewer, double step_s) {
     const bool moved = sl_controls_apply(viewer, &input, step_s);
     follow_visibility(viewer);
     if (viewer->is_paused) {
-        set_title(viewer, viewer->panes[0].setup.scene, false);
+        set_title(viewer, false);
         return viewer->recorder.path.keyframes ? SL_WAKE_S : INFINITY;
+    }
+    sl_error error;
+    if (!sl_panes_take_opened(viewer, 0, &error)) {
+        sl_viewer_say(viewer, true, "%s", error.message);
     }
     const bool watches = sl_reload_poll(viewer);
     place_panes(viewer);
     catch_up(viewer);
     const bool drew = step_panes(viewer, false);
     const double now_s = glfwGetTime();
-    const bool is_busy = moved || drew || any_pane(viewer, sl_pane_is_busy);
+    const bool is_busy =
+        moved || drew || viewer->opening.is_under_way || any_pane(viewer, sl_pane_is_busy);
     const bool was_working = viewer->is_working;
     viewer->busy_s = is_busy ? now_s : viewer->busy_s;
     viewer->is_working = now_s - viewer->busy_s < LINGER_S;
@@ -227,7 +214,7 @@ static double advance(sl_viewer *viewer, double step_s) {
         (is_busy && now_s - viewer->painted_s > REPAINT_S)) {
         paint(viewer);
     }
-    set_title(viewer, viewer->panes[0].setup.scene, viewer->is_working);
+    set_title(viewer, viewer->is_working);
     const bool wakes =
         watches || viewer->recorder.path.keyframes || any_pane(viewer, has_lost_tiles);
     return fmin(moved || drew || viewer->needs_paint ? 0
@@ -256,7 +243,22 @@ static void loop(sl_viewer *viewer) {
     }
 }
 
-static bool aim(sl_viewer *viewer, sl_error *error) {
+/* True also if the user has given up waiting. */
+static bool open_first_scene(sl_viewer *viewer, const char *source, sl_error *error) {
+    sl_window *window = &viewer->window;
+    bool ok = sl_panes_open_scene(viewer, source, error);
+    while (viewer->opening.is_under_way) {
+        set_title(viewer, true);
+        paint(viewer);
+        sl_window_wait(window, 0);
+        if (glfwWindowShouldClose(window->handle) || window->input.held[GLFW_KEY_ESCAPE]) {
+            return true;
+        }
+        ok = sl_panes_take_opened(viewer, 1000 * REPAINT_S, error);
+    }
+    if (!ok) {
+        return false;
+    }
     const sl_scene_info *scene = sl_scene_describe(viewer->panes[0].scene);
     sl_aim(&viewer->first_eye, &viewer->first_target, scene, &viewer->camera);
     return sl_view_make(&viewer->camera, scene->origin, &(sl_view){0}, error);
@@ -266,10 +268,17 @@ bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error) {
     const sl_camera *lens = &viewer->experiment->runs[0].setup.lens;
     bool ok = sl_window_open(&viewer->window, lens->width, lens->height, error);
     viewer->painter = ok ? sl_painter_create(&viewer->window.gl, error) : NULL;
-    ok = viewer->painter && sl_panes_open_scene(viewer, source, error) && aim(viewer, error);
-    if (ok) {
+    ok = viewer->painter && open_first_scene(viewer, source, error);
+    if (ok && viewer->pane_count > 0) {
         loop(viewer);
         ok = sl_controls_end_recording(viewer, error);
+    }
+    /* Nothing can be freed under an opening, which leaves no file half written if it is cut off. */
+    if (viewer->opening.is_under_way) {
+        if (!ok) {
+            sl_note("%s", error->message);
+        }
+        _exit(ok ? SL_OK : SL_FAILED);
     }
     sl_camera_path_free(&viewer->recorder.path);
     for (uint32_t i = 0; i < 2; i++) {

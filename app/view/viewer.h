@@ -3,10 +3,8 @@
 #define SL_VIEW_VIEWER_H
 
 #include "app/aim.h"
-#include "app/view/pane.h"
+#include "app/view/opening.h"
 #include "app/view/recorder.h"
-
-#include <pthread.h>
 
 /* How often a lost tile's retry, a rebuilt plugin, or a signal that should end a recording is
  * looked for. */
@@ -26,6 +24,8 @@ typedef struct sl_viewer {
     sl_painter *painter;
     sl_pane panes[2];
     uint32_t pane_count;
+    sl_opening opening;
+    char dropped[PATH_MAX]; /* a scene that waits for its turn to be opened */
     sl_recorder recorder;
 
     sl_camera camera; /* only its pose counts */
@@ -34,7 +34,7 @@ typedef struct sl_viewer {
     sl_shading shading;
     sl_page_shown page;
     bool shows_map, shows_help, wants_screenshot;
-    bool is_paused, is_opening, is_working, needs_paint;
+    bool is_paused, is_working, needs_paint;
 
     double time_s;            /* since the window opened, as of this turn of the loop */
     double painted_s, busy_s; /* when it last was */
@@ -47,16 +47,14 @@ typedef struct sl_viewer {
 
 /* ---- viewer.c: the loop ---- */
 
-/* They fit sl_hooks, with the viewer as `user`. */
+/* It fits sl_hooks, with the viewer as `user`. */
 sl_gl_loader sl_viewer_gl(void *user, sl_error *error);
-void sl_viewer_progress(void *user, const char *work, double fraction);
 
 /* Opens the window, and returns when the user closes it. */
 bool sl_viewer_run(sl_viewer *viewer, const char *source, sl_error *error);
 
-/* As sl_pane_open, with the window kept alive meanwhile. A pane that fails is closed. */
-bool sl_viewer_open_pane(sl_viewer *viewer, sl_pane *pane, const sl_run_plan *plan,
-                         const cJSON *config, const char *source, sl_error *error);
+/* Moves the camera to where it overlooks the scene. */
+void sl_viewer_frame_scene(sl_viewer *viewer);
 
 /* As sl_focus_size, but never too small to move in. */
 double sl_viewer_scene_size(const sl_viewer *viewer);
@@ -68,22 +66,24 @@ SL_PRINTF(3, 4) void sl_viewer_say(sl_viewer *viewer, bool logged, const char *f
 uint32_t sl_viewer_half(const sl_viewer *viewer);
 sl_pane *sl_viewer_pane(sl_viewer *viewer);
 
-/* ---- panes.c. After a failure, the panes are as they were ---- */
+/* ---- panes.c. After a failure, the panes are as they were. Where a scene is slow to open, they
+ * are so until sl_panes_take_opened, and none of the others may be called meanwhile ---- */
+
+/* Puts the new panes in place, if they come to be open within `wait_ms`. */
+bool sl_panes_take_opened(sl_viewer *viewer, double wait_ms, sl_error *error);
 
 /* Gives the panes another scene, or at first makes them. */
 bool sl_panes_open_scene(sl_viewer *viewer, const char *source, sl_error *error);
-void sl_panes_frame_scene(sl_viewer *viewer);
 
-/* Opens the variant that follows `after` in the place of `pane`. */
-bool sl_panes_next_variant(sl_viewer *viewer, sl_pane *pane, const sl_pane *after, sl_error *error);
+/* Opens the next variant in the half under the pointer. */
+bool sl_panes_next_variant(sl_viewer *viewer, sl_error *error);
 
 /* Goes on to the next plugin of a kind that can serve the scene and the window. For an adapter,
  * that opens the scene again. */
 bool sl_panes_next_plugin(sl_viewer *viewer, sl_kind kind, sl_error *error);
 
-/* Starts the file's plugin afresh, if the pane uses it. */
-bool sl_panes_renew_plugin(sl_viewer *viewer, sl_pane *pane, const sl_plugin_file *file,
-                           sl_error *error);
+/* Starts the file's plugin afresh, in each pane that uses it. */
+bool sl_panes_renew_plugin(sl_viewer *viewer, const sl_plugin_file *file, sl_error *error);
 
 /* Of two halves, the one under the pointer stays. */
 bool sl_panes_toggle_split(sl_viewer *viewer, sl_error *error);

@@ -120,15 +120,20 @@ bool test_window_is_titled(test_window window, const char *part) {
     return has_part;
 }
 
-test_window test_window_open(const char *arguments) {
+test_window test_window_start(const char *arguments) {
     stop(&viewer);
     EVENTUALLY(root_names("_NET_CLIENT_LIST") == None);
     viewer = start(test_text("exec \"$0/splatloom\" view %s 2>view.log", arguments));
     EVENTUALLY(root_names("_NET_CLIENT_LIST") != None);
     const test_window window = {viewer, root_names("_NET_CLIENT_LIST")};
-    EVENTUALLY(test_window_is_titled(window, "splatloom: ") &&
-               !test_window_is_titled(window, "[working]"));
+    EVENTUALLY(test_window_is_titled(window, "splatloom: "));
     test_window_do(window, "windowactivate --sync $W mousemove --window $W 20 20");
+    return window;
+}
+
+test_window test_window_open(const char *arguments) {
+    const test_window window = test_window_start(arguments);
+    EVENTUALLY(!test_window_is_titled(window, "[working]"));
     return window;
 }
 

@@ -21,7 +21,8 @@ typedef struct test_window {
     uint64_t id;
 } test_window;
 
-/* Starts the viewer, with its messages in view.log, and waits until it is at rest. */
+/* Each starts the viewer, with its messages in view.log. The second waits until it is at rest. */
+test_window test_window_start(const char *arguments);
 test_window test_window_open(const char *arguments);
 
 /* Closes it with Esc, and checks that it ends well. */
