@@ -99,7 +99,10 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
     if (!parse_shot(arguments, &wanted, error)) {
         return false;
     }
-    const char *out = arguments->options[OUT];
+    char out[PATH_MAX];
+    if (!sl_path_follow(arguments->options[OUT], out)) {
+        return SL_FAIL(error, "cannot write %s: %m", arguments->options[OUT]);
+    }
     char folder[PATH_MAX];
     sl_path_folder(out, folder);
     sl_experiment experiment = {0};

@@ -240,6 +240,30 @@ static sl_gl_loader offer_gl(void *user, sl_error *error) {
     return renderer || SL_FAIL(error, "no driver") ? find_function : NULL;
 }
 
+TEST(render_writes_where_a_link_leads) {
+    test_succeeds("mkdir far && ln -s far/picture link.png && splatloom render "
+                  "'synthetic:museum?splats=9000' --size 9x9 -o link.png && test -L link.png");
+    assert_int_equal(test_read_png("far/picture").width, 9);
+}
+
+/* The command holds a long path, and its first job does not. */
+TEST(a_jobs_peak_memory_is_its_own) {
+    test_succeeds(
+        "seq 80000 | sed 's/.*/{\"t\":&,\"eye\":[1,0,0],\"target\":[0,0,0]}/' | paste -sd, | "
+        "sed 's/.*/{\"keyframes\":[&]}/' >long.json");
+    test_write_text("m.json", test_json("{'scene': 'row:', 'replay': true, 'camera.frames': 2}"));
+    double peaks[2];
+    for (int i = 0; i < 2; i++) {
+        test_succeeds(
+            test_text("splatloom run m.json --out peak%d --job 0 %s; splatloom report peak%d; true",
+                      i, i ? "--set 'sweep.camera.path=[\"tour\", \"long.json\"]'" : "", i));
+        peaks[i] =
+            sl_result_number(test_parse(test_read(test_text("peak%d/results.json", i), NULL)),
+                             "machine.process_peak_rss_bytes");
+    }
+    assert_true(peaks[0] > 1e6 && peaks[1] < peaks[0] + 2e7);
+}
+
 TEST(auto_draws_on_the_cpu_unless_the_driver_has_a_gpu) {
     const char *const cases[][2] = {{NULL, "cpu-tiles"},
                                     {"llvmpipe (LLVM 15.0.6, 256 bits)", "cpu-tiles"},
@@ -288,6 +312,8 @@ RUN_TESTS(cmocka_unit_test(auto_draws_on_the_cpu_unless_the_driver_has_a_gpu),
           cmocka_unit_test(psnr_and_ssim_have_their_textbook_values),
           cmocka_unit_test(paths_in_a_config_are_relative_to_it),
           cmocka_unit_test(names_stay_text_in_every_file),
+          cmocka_unit_test(render_writes_where_a_link_leads),
+          cmocka_unit_test(a_jobs_peak_memory_is_its_own),
           cmocka_unit_test(a_failed_check_is_saved_and_fails_the_run),
           cmocka_unit_test(render_frames_a_scene_unasked_and_tells_what_it_left_out),
           cmocka_unit_test(every_command_has_help_and_every_plugin_is_listed))

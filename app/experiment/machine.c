@@ -2,9 +2,10 @@
 
 #include "app/experiment/identity.h"
 #include "app/json.h"
+#include "base/process.h"
 #include "gpu/renderer.h"
 
-#include <sys/resource.h>
+#include <math.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -21,8 +22,7 @@ cJSON *sl_machine_json(const char *renderer) {
     struct utsname system = {0};
     (void)uname(&system);
     const int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
-    struct rusage usage = {0};
-    (void)getrusage(RUSAGE_SELF, &usage);
+    const uint64_t peak_bytes = sl_peak_resident_bytes();
     cJSON *json = cJSON_CreateObject();
     return sl_whole(
         json,
@@ -36,5 +36,5 @@ cJSON *sl_machine_json(const char *renderer) {
             sl_json_put(json, "gl_is_software",
                         *renderer ? cJSON_CreateBool(sl_renderer_is_software(renderer))
                                   : cJSON_CreateNull()) &&
-            sl_put_number(json, "process_peak_rss_bytes", (double)usage.ru_maxrss * 1024));
+            sl_put_number(json, "process_peak_rss_bytes", peak_bytes ? (double)peak_bytes : NAN));
 }
