@@ -1,9 +1,9 @@
 #include "formats/lod/buckets.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 
-enum { BLOCK_RECORDS = 2048, READ_RECORDS = 1 << 16 };
+enum { BLOCK_RECORDS = 2048, READ_RECORDS = 1 << 16, TASK_RECORDS = 4096 };
 
 #define IS_BUCKET 0x80000000U
 
@@ -73,16 +73,37 @@ static uint32_t plan_tile(dealer *self, uint32_t tile, sl_point *sample, uint32_
     return IS_BUCKET | self->bucket_count++;
 }
 
-static bool deal(dealer *self, const sl_packed_splat *record, uint32_t index) {
-    uint32_t at = self->root;
-    while (!(at & IS_BUCKET)) {
-        const cut *by = &self->cuts[at];
-        const float value = record->centre[by->axis];
-        at = by->sides[(value > by->value) | ((value == by->value) & (index >= by->index))];
+/* The records of the spool from `first` on. */
+typedef struct hand {
+    const dealer *by;
+    uint32_t first, count;
+    uint32_t buckets[READ_RECORDS]; /* of each */
+    uint8_t records[];
+} hand;
+
+static const sl_packed_splat *record_of(const hand *held, uint32_t i) {
+    return (const void *)(held->records + i * held->by->stride);
+}
+
+static void find_buckets(void *context, uint32_t task) {
+    hand *held = context;
+    const uint32_t end = MIN((task + 1) * TASK_RECORDS, held->count);
+    for (uint32_t i = task * TASK_RECORDS; i < end; i++) {
+        uint32_t at = held->by->root;
+        while (!(at & IS_BUCKET)) {
+            const cut *by = &held->by->cuts[at];
+            const float value = record_of(held, i)->centre[by->axis];
+            at = by->sides[(value > by->value) |
+                           ((value == by->value) & (held->first + i >= by->index))];
+        }
+        held->buckets[i] = at & ~IS_BUCKET;
     }
+}
+
+static bool deal(dealer *self, const sl_packed_splat *record, uint32_t index) {
     const size_t block_bytes = BLOCK_RECORDS * self->stride;
-    bucket *into = &self->buckets[at & ~IS_BUCKET];
-    uint8_t *tail = self->tails + (at & ~IS_BUCKET) * block_bytes;
+    bucket *into = &self->buckets[index];
+    uint8_t *tail = self->tails + index * block_bytes;
     memcpy(tail + into->count++ % BLOCK_RECORDS * self->stride, record, self->stride);
     if (into->count % BLOCK_RECORDS != 0) {
         return true;
@@ -94,26 +115,30 @@ static bool deal(dealer *self, const sl_packed_splat *record, uint32_t index) {
 
 static bool deal_all(dealer *self, int spool, uint64_t count, sl_error *error) {
     const sl_host *host = self->tree->host;
-    uint8_t *records =
-        sl_allocate(host, READ_RECORDS * self->stride + sizeof(sl_packed_splat), error);
-    if (!records) {
+    hand *held = sl_allocate(
+        host, sizeof *held + READ_RECORDS * self->stride + sizeof(sl_packed_splat), error);
+    if (!held) {
         return false;
     }
+    held->by = self;
     bool ok = true;
-    for (uint64_t first = 0; ok && first < count; first += READ_RECORDS) {
-        const size_t size = count - first < READ_RECORDS ? count - first : READ_RECORDS;
-        ok = sl_read_at(spool, records, size * self->stride, first * self->stride);
+    for (; ok && held->first < count; held->first += held->count) {
+        held->count = (uint32_t)MIN(count - held->first, READ_RECORDS);
+        const size_t size = held->count * self->stride;
+        const uint64_t offset = held->first * self->stride;
+        ok = sl_read_at(spool, held->records, size, offset) || sl_scratch_failure(error);
         /* Where the file system can, this keeps the two scratch files to the size of one. */
-        (void)fallocate(spool, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                        (off_t)(first * self->stride), (off_t)(size * self->stride));
-        for (uint32_t i = 0; ok && i < size; i++) {
-            const sl_packed_splat *record = (const void *)(records + i * self->stride);
-            ok = record->radius == SL_SKIPPED_RADIUS || deal(self, record, (uint32_t)(first + i));
+        (void)fallocate(spool, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+                        (off_t)size);
+        host->parallel_for(host, howmany(held->count, TASK_RECORDS), find_buckets, held);
+        for (uint32_t i = 0; ok && i < held->count; i++) {
+            const sl_packed_splat *record = record_of(held, i);
+            ok = record->radius == SL_SKIPPED_RADIUS || deal(self, record, held->buckets[i]) ||
+                 sl_scratch_failure(error);
         }
-        ok = ok || SL_FAIL(error, "cannot use its scratch file: %s", strerror(errno));
-        host->progress(host, "sorting into buckets", (double)first / (double)count);
+        host->progress(host, "sorting into buckets", (double)held->first / (double)count);
     }
-    host->deallocate(host, records);
+    host->deallocate(host, held);
     return ok;
 }
 
@@ -148,7 +173,7 @@ static bool build_bucket(const dealer *self, uint32_t index, sl_error *error) {
          block = self->block_before[block]) {
         ok = sl_read_at(self->scratch, records + blocks * block_bytes, block_bytes,
                         block * block_bytes) ||
-             SL_FAIL(error, "cannot use its scratch file: %s", strerror(errno));
+             sl_scratch_failure(error);
     }
     ok = ok && sl_buckets_build_one(self->tree, source->tile, records, source->count, error);
     host->deallocate(host, records);
@@ -164,6 +189,8 @@ static bool build_all(const dealer *self, sl_error *error) {
         if (!build_bucket(self, i, error)) {
             return false;
         }
+        /* The disk writes a bucket while the next is built, so the last fsync has little to do. */
+        (void)sync_file_range(tree->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     }
     /* A tile that is built has its place in the file. */
     for (uint32_t id = upper_count; id-- > 0;) {

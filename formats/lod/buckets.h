@@ -8,6 +8,11 @@
 /* A record of this radius, which is a NaN, stands for a skipped splat. */
 enum { SL_SKIPPED_RADIUS = 0xffff };
 
+/* False, with the cause that errno gives. */
+static inline bool sl_scratch_failure(sl_error *error) {
+    return SL_FAIL(error, "cannot use its scratch file: %m");
+}
+
 /* Gives the tree its upper tiles and builds every tile. `spool` holds `count` records in the
  * source's order, and is used up; `scratch` is an empty file. Reorders the survey's sample. */
 bool sl_buckets_build(sl_tree *tree, sl_survey *survey, int spool, int scratch, uint64_t count,

@@ -2,8 +2,6 @@
 
 #include "formats/lod/buckets.h"
 
-#include <errno.h>
-
 typedef struct packer {
     sl_sink sink;
     sl_pack_job *job;
@@ -56,7 +54,7 @@ static bool flush(sl_sink *sink, uint64_t end, sl_error *error) {
     self->first = end;
     return sl_write_at(self->spool, self->records, (end - first) * self->stride,
                        first * self->stride) ||
-           SL_FAIL(error, "cannot use its scratch file: %s", strerror(errno));
+           sl_scratch_failure(error);
 }
 
 static bool build(packer *self, sl_error *error) {
