@@ -286,6 +286,25 @@ TEST(a_file_does_not_stay_in_memory_as_it_is_read) {
     assert_in_range(most_mapped_kb - before_kb, 0, 32 * SL_SINK_STEP / 1024);
 }
 
+static double parsed_share;
+
+static void note_parsing(const sl_host *host, const char *work, double fraction) {
+    (void)host;
+    parsed_share = strcmp(work, "parsing") == 0 ? fraction : parsed_share;
+}
+
+TEST(a_long_ascii_ply_tells_how_far_it_is_parsed) {
+    test_succeeds("{ echo ply; echo format ascii 1.0; echo element vertex 200000;"
+                  " printf 'property float %s\\n' x y z scale_0 scale_1 rot_0 rot_1 rot_2 rot_3 "
+                  "f_dc_0 f_dc_1 f_dc_2 opacity;"
+                  " echo end_header; yes 1 1 1 1 1 1 1 1 1 1 1 1 1 | head -n 200000; } >long.ply");
+    sl_host host = test_host;
+    host.progress = note_parsing;
+    sl_scene_info scene;
+    CHECK_OK(sl_survey_source(&host, NULL, sl_read_file, "long.ply", &scene, &test_error));
+    assert_true(scene.splats == 200000 && parsed_share > 0.5 && parsed_share < 1);
+}
+
 static const char *write_nodes(const char *nodes) {
     FILE *file = fopen("nodes.glb", "wbe");
     assert_non_null(file);
@@ -385,6 +404,7 @@ RUN_TESTS(cmocka_unit_test(each_form_gives_the_values_that_were_written),
           cmocka_unit_test(two_dimensional_splats_are_discs),
           cmocka_unit_test(a_ply_may_be_larger_than_4_gib),
           cmocka_unit_test(a_file_does_not_stay_in_memory_as_it_is_read),
+          cmocka_unit_test(a_long_ascii_ply_tells_how_far_it_is_parsed),
           cmocka_unit_test(a_node_that_moves_with_the_camera_leaves_the_picture_alone),
           cmocka_unit_test(an_uneven_scale_stretches_shapes_and_each_node_has_its_copy),
           cmocka_unit_test(earth_centred_splats_keep_their_millimetres))

@@ -4,6 +4,8 @@
 #include <locale.h>
 #include <stdlib.h>
 
+enum { ROWS_A_STEP = 1 << 17 };
+
 double sl_ply_number(const sl_ply *ply, sl_number_type type, const uint8_t *bytes) {
     uint8_t swapped[8] = {0};
     const uint32_t size = sl_number_bytes(type);
@@ -15,6 +17,7 @@ double sl_ply_number(const sl_ply *ply, sl_number_type type, const uint8_t *byte
 
 typedef struct cursor {
     const sl_ply *ply;
+    const sl_sink *sink;
     sl_bytes rest;
     locale_t plain; /* a program that embeds us may have set one with a decimal comma */
     sl_error *error;
@@ -102,11 +105,16 @@ static bool locate_element(cursor *at, sl_ply_element *element, uint8_t *parsed)
             return SL_FAIL_IN(at->error, "%s %" PRIu64 " of %" PRIu64 ": ", element->name, i + 1,
                               element->count);
         }
+        if ((i + 1) % ROWS_A_STEP == 0) {
+            sl_file_shed(at->sink->mapped);
+            at->sink->host->progress(at->sink->host, "parsing",
+                                     1 - (double)at->rest.size / (double)at->ply->body.size);
+        }
     }
     return true;
 }
 
-bool sl_ply_locate(sl_ply *ply, const sl_host *host, sl_error *error) {
+bool sl_ply_locate(sl_ply *ply, const sl_sink *sink, sl_error *error) {
     if (ply->vertices->has_lists) {
         return SL_FAIL(error, "its vertices have a list, and must have single numbers only");
     }
@@ -114,8 +122,8 @@ bool sl_ply_locate(sl_ply *ply, const sl_host *host, sl_error *error) {
     for (uint32_t i = 0; ply->format == SL_PLY_ASCII && i < ply->used_count; i++) {
         parsed_bytes += table_bytes(&ply->elements[i]);
     }
-    ply->parsed = sl_allocate(host, parsed_bytes, error);
-    cursor at = {ply, ply->body, newlocale(LC_ALL_MASK, "C", (locale_t)0), error};
+    ply->parsed = sl_allocate(sink->host, parsed_bytes, error);
+    cursor at = {ply, sink, ply->body, newlocale(LC_ALL_MASK, "C", (locale_t)0), error};
     bool ok = (ply->parsed && at.plain) || SL_NO_MEMORY(error);
     uint8_t *parsed = ply->parsed;
     for (uint32_t i = 0; ok && i < ply->used_count; i++) {

@@ -108,7 +108,7 @@ bool sl_ply_read_compressed(sl_ply *ply, sl_sink *sink, sl_error *error) {
         return SL_FAIL(error, "its chunk or sh rows do not fit its %" PRIu64 " splats",
                        header.splats);
     }
-    return find_layout(&file, &header.sh_degree, error) && sl_ply_locate(ply, sink->host, error) &&
+    return find_layout(&file, &header.sh_degree, error) && sl_ply_locate(ply, sink, error) &&
            sl_sink_begin(sink, &header, error) &&
            sl_sink_fill(sink, 0, decode, &file, header.splats, error);
 }

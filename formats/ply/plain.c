@@ -1,6 +1,10 @@
 /* The PLY of the original 3DGS trainer, with its properties in any order. */
 #include "formats/ply/ply.h"
 
+#include "base/compare.h"
+
+#include <stdlib.h>
+
 enum { X = 0, SCALE = 3, ROTATION = 6, DC = 10, OPACITY = 13, REST = 14, MAX_FIELDS = REST + 45 };
 
 static const char *const names[REST] = {"x",       "y",      "z",      "scale_0", "scale_1",
@@ -57,13 +61,10 @@ static double find_origin(const layout *file, uint32_t axis) {
         const double value =
             value_of(file, X + axis, vertices->rows + vertex * vertices->row_bytes);
         if (fabs(value) <= SL_MAX_COORDINATE) {
-            uint32_t at = count++;
-            for (; at > 0 && sorted[at - 1] > value; at--) {
-                sorted[at] = sorted[at - 1];
-            }
-            sorted[at] = value;
+            sorted[count++] = value;
         }
     }
+    qsort(sorted, count, sizeof *sorted, sl_compare_doubles);
     return file->fields[X + axis]->type == SL_F32 ? 0 : round(sorted[count / 2]);
 }
 
@@ -97,7 +98,7 @@ bool sl_ply_read_plain(sl_ply *ply, sl_sink *sink, sl_error *error) {
         .format = "ply", .splats = ply->vertices->count, .antialiased = ply->antialiased};
     if (!find_fields(&file, ply, error) ||
         !sl_ply_find_sh(ply->vertices, file.fields + REST, &header.sh_degree, error) ||
-        !sl_ply_locate(ply, sink->host, error)) {
+        !sl_ply_locate(ply, sink, error)) {
         return false;
     }
     file.field_count = REST + 3 * sl_sh_coefficients(sl_sh_kept(header.sh_degree));

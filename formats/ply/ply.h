@@ -41,7 +41,7 @@ typedef struct sl_ply {
 bool sl_ply_parse_header(sl_ply *ply, sl_bytes file, sl_error *error);
 
 /* Finds the rows of the used elements. */
-bool sl_ply_locate(sl_ply *ply, const sl_host *host, sl_error *error);
+bool sl_ply_locate(sl_ply *ply, const sl_sink *sink, sl_error *error);
 
 /* NULL if there is none of this name. */
 sl_ply_element *sl_ply_find_element(sl_ply *ply, const char *name);
