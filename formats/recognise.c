@@ -15,17 +15,14 @@ static bool is_json(sl_bytes file) {
     return at < file.size && (file.data[at] == '{' || file.data[at] == '[');
 }
 
-static bool mentions(sl_bytes file, const char *text) {
-    return memmem(file.data, file.size, text, strlen(text)) != NULL;
-}
-
 /* By the keys that only one format has. */
 static sl_format recognise_json(sl_bytes file) {
-    return mentions(file, "\"lodLevels\"")        ? SL_FORMAT_STREAMED_SOG
-           : mentions(file, "\"geometricError\"") ? SL_FORMAT_TILESET
-           : mentions(file, "\"means\"")          ? SL_FORMAT_SOG
-           : mentions(file, "\"accessors\"") || mentions(file, "\"meshes\"") ? SL_FORMAT_GLTF
-                                                                             : SL_FORMAT_UNKNOWN;
+    return sl_bytes_mention(file, "\"lodLevels\"")        ? SL_FORMAT_STREAMED_SOG
+           : sl_bytes_mention(file, "\"geometricError\"") ? SL_FORMAT_TILESET
+           : sl_bytes_mention(file, "\"means\"")          ? SL_FORMAT_SOG
+           : sl_bytes_mention(file, "\"accessors\"") || sl_bytes_mention(file, "\"meshes\"")
+               ? SL_FORMAT_GLTF
+               : SL_FORMAT_UNKNOWN;
 }
 
 sl_format sl_recognise(const char *name, sl_bytes file) {

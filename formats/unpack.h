@@ -82,6 +82,10 @@ static inline bool sl_bytes_start_with(sl_bytes bytes, const char *signature) {
     return bytes.size >= strlen(signature) && memcmp(bytes.data, signature, strlen(signature)) == 0;
 }
 
+static inline bool sl_bytes_mention(sl_bytes bytes, const char *text) {
+    return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
+}
+
 /* Takes `size` bytes off the front of `rest`. NULL if it has fewer. */
 static inline const uint8_t *sl_bytes_take(sl_bytes *rest, uint64_t size) {
     if (size > rest->size) {

@@ -251,6 +251,23 @@ TEST(a_stamp_follows_every_file_that_a_scene_leads_to) {
     assert_int_not_equal(sl_stamp_files("top.json", 1), before);
 }
 
+static uint32_t progress_count;
+
+static void count_progress(const char *work, double fraction) {
+    progress_count += *work && fraction > 0 && fraction <= 1;
+}
+
+TEST(a_hash_takes_in_all_of_a_large_file_and_tells_its_progress) {
+    test_succeeds("truncate -s 40000000 large.splat && cp large.splat copy.splat");
+    const uint64_t before = sl_hash_scene("large.splat", count_progress);
+    assert_int_equal(progress_count, 2);
+    assert_int_equal(sl_hash_scene("copy.splat", count_progress), before);
+    test_succeeds("printf x | dd of=large.splat bs=1 seek=9 conv=notrunc &&"
+                  " printf x | dd of=copy.splat bs=1 seek=39999999 conv=notrunc");
+    assert_int_not_equal(sl_hash_scene("large.splat", count_progress), before);
+    assert_int_not_equal(sl_hash_scene("copy.splat", count_progress), before);
+}
+
 TEST(the_cache_stays_under_its_limit_and_spares_other_files) {
     save_scene("b.ply", 30000, 3);
     save_scene("c.ply", 30000, 4);
@@ -263,6 +280,13 @@ TEST(the_cache_stays_under_its_limit_and_spares_other_files) {
     assert_true(!strstr(now, oldest) && !strstr(now, "partial") && strstr(now, "mine.loom"));
     assert_string_equal(test_succeeds("ls cache/splatloom | wc -l").out, "3\n");
 
+    /* Without the cache, a large scene goes to a temporary file and a small one to memory. */
+    CHECK_HAS(test_succeeds(
+                  "TMPDIR=. splatloom render 'synthetic:museum?splats=1500000' -o a.png --size 8x8"
+                  " --set raster=cpu-tiles --set budget=1MB --set adapter=synthetic --set "
+                  "adapter.cache_limit=1MB")
+                  .err,
+              "larger than adapter.cache_limit");
     CHECK_HAS(test_succeeds("TMPDIR=. " CACHED("a.ply", "1MB")).err,
               "larger than adapter.cache_limit");
     CHECK_HAS(test_succeeds("TMPDIR=. XDG_CACHE_HOME=\"$PWD/a.ply\" " CACHED("a.ply", "1GB")).err,
@@ -280,4 +304,5 @@ RUN_TESTS(cmocka_unit_test(pack_keeps_every_splat_and_is_the_same_at_any_thread_
           cmocka_unit_test(pack_never_writes_over_its_source),
           cmocka_unit_test(a_large_scene_is_packed_once_and_again_when_it_changes),
           cmocka_unit_test(a_stamp_follows_every_file_that_a_scene_leads_to),
+          cmocka_unit_test(a_hash_takes_in_all_of_a_large_file_and_tells_its_progress),
           cmocka_unit_test(the_cache_stays_under_its_limit_and_spares_other_files))

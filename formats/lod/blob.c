@@ -1,5 +1,7 @@
 #include "formats/lod/blob.h"
 
+#include "formats/unpack.h"
+
 #include <cglm/cglm.h>
 #include <float.h>
 
@@ -92,7 +94,7 @@ void sl_blob_to_splat(const sl_blob *blob, float blur, sl_splat *splat) {
     versor xyzw;
     diagonalise(matrix, axes);
     glm_mat3_quat(axes, xyzw);
-    memcpy(splat->rotation, (float[]){xyzw[3], xyzw[0], xyzw[1], xyzw[2]}, sizeof splat->rotation);
+    sl_wxyz_from_xyzw(xyzw, splat->rotation);
     double variances[3];
     for (uint32_t k = 0; k < 3; k++) {
         variances[k] = sl_clamp((float)matrix[k][k], FLT_MIN, FLT_MAX);

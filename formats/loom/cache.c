@@ -1,5 +1,6 @@
 #include "formats/loom/cache.h"
 
+#include "base/compare.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "formats/loom/draft.h"
@@ -62,24 +63,36 @@ static void remove_if_abandoned(int folder, const char *name) {
     sl_close(&descriptor);
 }
 
-/* Returns false when nothing more need or can go. A process that has the file open keeps it. */
-static bool remove_oldest(int folder, struct dirent **files, int count, uint64_t room_bytes) {
-    const char *oldest = NULL;
-    double oldest_s = INFINITY;
+typedef struct kept {
+    double used_s; /* first, for sl_compare_doubles */
+    uint64_t bytes;
+    const char *name;
+} kept;
+
+/* A process that has a file open keeps it. */
+static void remove_oldest(int folder, struct dirent **files, uint32_t file_count,
+                          uint64_t room_bytes) {
+    kept *list = calloc(file_count, sizeof *list);
+    uint32_t count = 0;
     uint64_t total = 0;
-    for (int i = 0; i < count; i++) {
+    for (uint32_t i = 0; list && i < file_count; i++) {
         struct stat status;
         if (fstatat(folder, files[i]->d_name, &status, 0) == 0) {
-            const double used_s =
-                (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
-            total += (uint64_t)status.st_size;
-            if (used_s < oldest_s && !sl_text_ends_with(files[i]->d_name, SL_DRAFT_ENDING)) {
-                oldest = files[i]->d_name;
-                oldest_s = used_s;
-            }
+            list[count] =
+                (kept){(double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9,
+                       (uint64_t)status.st_size, files[i]->d_name};
+            total += list[count].bytes;
+            count += !sl_text_ends_with(files[i]->d_name, SL_DRAFT_ENDING);
         }
     }
-    return total > room_bytes && oldest && unlinkat(folder, oldest, 0) == 0;
+    if (count > 0) {
+        qsort(list, count, sizeof *list, sl_compare_doubles);
+    }
+    for (uint32_t i = 0; i < count && total > room_bytes; i++) {
+        (void)unlinkat(folder, list[i].name, 0);
+        total -= list[i].bytes;
+    }
+    free(list);
 }
 
 bool sl_cache_make_room(const sl_cache_entry *entry, uint64_t bytes, uint64_t limit_bytes,
@@ -104,7 +117,8 @@ bool sl_cache_make_room(const sl_cache_entry *entry, uint64_t bytes, uint64_t li
             remove_if_abandoned(folder, files[i]->d_name);
         }
     }
-    while (remove_oldest(folder, files, count, limit_bytes - bytes)) {
+    if (count > 0) {
+        remove_oldest(folder, files, (uint32_t)count, limit_bytes - bytes);
     }
     for (int i = 0; i < count; i++) {
         free(files[i]);

@@ -13,13 +13,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A scene that cannot be cached is packed in memory below this size in the pool. */
+#define IN_MEMORY_BYTES 48000000
+
 enum { CACHE, CACHE_FROM, CACHE_LIMIT };
 const sl_param sl_packed_params[] = {
     [CACHE] = {"cache", SL_PARAM_TEXT, "",
                .help =
                    "The folder for packed scenes; empty is splatloom in the user's cache folder."},
     [CACHE_FROM] =
-        {"cache_from", SL_PARAM_BYTES, "48MB", 0, 64e6,
+        {"cache_from", SL_PARAM_BYTES, "8MB", 0, 64e6,
          .help = "A scene that is smaller than this in the pool is packed in memory instead."},
     [CACHE_LIMIT] = {"cache_limit", SL_PARAM_BYTES, "20GB", 0, INFINITY,
                      .help =
@@ -63,12 +66,22 @@ static bool open_cached(packed_scene *scene, bool facts_only) {
     return scene->is_cached;
 }
 
+static bool use_memory(packing *self, sl_error *error) {
+    self->in_memory = true;
+    self->job.descriptor = memfd_create("splatloom", MFD_CLOEXEC);
+    return self->job.descriptor >= 0 || SL_NO_MEMORY(error);
+}
+
 /* The scene can still be drawn, at the price of packing it each time. */
-static bool use_temporary_file(packing *self, const sl_error *reason, sl_error *error) {
+static bool do_without_cache(packing *self, uint64_t pool_bytes, const sl_error *reason,
+                             sl_error *error) {
     sl_error note = *reason;
     sl_error_prefix(&note, "packing %s for this process only, as it cannot be cached: ",
                     sl_source_label(self->job.source).text);
     self->job.host->log(self->job.host, note.message);
+    if (pool_bytes < IN_MEMORY_BYTES) {
+        return use_memory(self, error);
+    }
     sl_temporary_path(self->temporary);
     self->job.beside = self->temporary;
     return sl_scratch_file(self->temporary, &self->job.descriptor, error);
@@ -85,10 +98,8 @@ static bool can_tell_changes(const packed_scene *scene, sl_error *reason) {
 static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
     packing *self = (packing *)job;
     packed_scene *scene = self->scene;
-    self->in_memory = pool_bytes < (uint64_t)scene->values[CACHE_FROM].integer;
-    if (self->in_memory) {
-        job->descriptor = memfd_create("splatloom", MFD_CLOEXEC);
-        return job->descriptor >= 0 || SL_NO_MEMORY(error);
+    if (pool_bytes < (uint64_t)scene->values[CACHE_FROM].integer) {
+        return use_memory(self, error);
     }
     /* The levels above the finest add a third, and at most a half. */
     sl_error reason;
@@ -96,7 +107,7 @@ static bool prepare(sl_pack_job *job, uint64_t pool_bytes, sl_error *error) {
         !sl_cache_make_room(&scene->entry, pool_bytes + pool_bytes / 2,
                             (uint64_t)scene->values[CACHE_LIMIT].integer, &reason) ||
         !sl_draft_open(&self->draft, scene->host, scene->entry.path, &reason)) {
-        return use_temporary_file(self, &reason, error);
+        return do_without_cache(self, pool_bytes, &reason, error);
     }
     /* If another process was packing it, there is nothing left to do. */
     if (open_cached(scene, false)) {

@@ -1,5 +1,5 @@
-/* An adapter that loads from a .loom. Given a reader, it first packs its source into one: in
- * memory, or if the source is large, once and for all in the user's cache. */
+/* An adapter that loads from a .loom. Given a reader, it first packs its source into one: once
+ * and for all in the user's cache, or if the source is small, in memory. */
 #ifndef SL_FORMATS_PACKED_SCENE_H
 #define SL_FORMATS_PACKED_SCENE_H
 

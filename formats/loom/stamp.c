@@ -1,23 +1,26 @@
 #include "formats/loom/stamp.h"
 
 #include "base/compare.h"
-#include "formats/fetch.h"
+#include "base/units.h"
 #include "formats/gltf/document.h"
+#include "formats/loom/loom.h"
 #include "formats/recognise.h"
 #include "formats/unpack.h"
 
 #include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
-enum { LOOM_HEAD_BYTES = 4096 };
+enum { HASH_STEP_BYTES = 32 << 20 };
 
 typedef struct stamper {
     uint64_t stamp;
     void *seen; /* a search tree of the files' identities, since they may name one another */
     uint32_t depth;
-    bool by_content;
+    sl_hash_progress progress; /* set to go by content */
+    uint64_t hashed_bytes;
 } stamper;
 
 static void stamp_file(stamper *self, const char *path);
@@ -37,7 +40,7 @@ static void stamp_named(stamper *self, const cJSON *item, const char *beside) {
     }
 }
 
-/* NULL for a format that names no files. */
+/* NULL for a file that names no others. */
 static cJSON *json_of(const char *path) {
     sl_bytes file;
     sl_error ignored;
@@ -45,7 +48,8 @@ static cJSON *json_of(const char *path) {
         sl_file_map(path, &file, &ignored) ? sl_recognise(path, file) : SL_FORMAT_UNKNOWN;
     sl_bytes text = file;
     const bool has_json = format == SL_FORMAT_GLTF
-                              ? sl_gltf_split(file, &text, &(sl_bytes){0}, &ignored)
+                              ? sl_gltf_split(file, &text, &(sl_bytes){0}, &ignored) &&
+                                    sl_bytes_mention(text, "\"uri\"")
                               : format == SL_FORMAT_SOG || format == SL_FORMAT_STREAMED_SOG ||
                                     format == SL_FORMAT_TILESET;
     cJSON *json = has_json && !sl_bytes_start_with(file, "PK")
@@ -70,16 +74,24 @@ static bool is_new(stamper *self, const struct stat *status) {
 }
 
 /* A .loom's header has the checksum of its index, and that has those of the tiles. */
-static uint64_t hash_content(const char *path, uint64_t seed) {
+static void hash_content(stamper *self, const char *path) {
     sl_bytes file;
     if (!sl_file_map(path, &file, &(sl_error){0})) {
-        return seed;
+        return;
     }
-    const bool is_loom = file.size > LOOM_HEAD_BYTES && sl_recognise(path, file) == SL_FORMAT_LOOM;
-    const uint64_t hash =
-        XXH3_64bits_withSeed(file.data, is_loom ? LOOM_HEAD_BYTES : file.size, seed);
+    const size_t size =
+        sl_bytes_start_with(file, SL_LOOM_MAGIC) ? MIN(file.size, SL_LOOM_TILES_OFFSET) : file.size;
+    for (size_t done = 0; done < size; done += HASH_STEP_BYTES) {
+        const sl_bytes step = {file.data + done, MIN(size - done, HASH_STEP_BYTES)};
+        self->stamp = XXH3_64bits_withSeed(step.data, step.size, self->stamp);
+        self->hashed_bytes += step.size;
+        sl_file_shed(step);
+        char work[64];
+        (void)snprintf(work, sizeof work, "hashing the scene (%s)",
+                       sl_bytes_label((double)self->hashed_bytes).text);
+        self->progress(work, (double)(done + step.size) / (double)size);
+    }
     sl_file_unmap(&file);
-    return hash;
 }
 
 /* The change time catches a file that was replaced by one of the same size and date. */
@@ -91,8 +103,11 @@ static void stamp_file(stamper *self, const char *path) {
     }
     const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    self->stamp = self->by_content ? hash_content(path, self->stamp)
-                                   : XXH3_64bits_withSeed(facts, sizeof facts, self->stamp);
+    if (self->progress) {
+        hash_content(self, path);
+    } else {
+        self->stamp = XXH3_64bits_withSeed(facts, sizeof facts, self->stamp);
+    }
     cJSON *json = json_of(path);
     if (json) {
         self->depth++;
@@ -112,4 +127,13 @@ uint64_t sl_stamp_files(const char *path, uint64_t seed) {
     return stamp_all((stamper){seed}, path);
 }
 
-uint64_t sl_hash_files(const char *path) { return stamp_all((stamper){.by_content = true}, path); }
+uint64_t sl_hash_scene(const char *path, sl_hash_progress progress) {
+    return stamp_all((stamper){.progress = progress}, path);
+}
+
+static void tell_nothing(const char *work, double fraction) {
+    (void)work;
+    (void)fraction;
+}
+
+uint64_t sl_hash_files(const char *path) { return sl_hash_scene(path, tell_nothing); }

@@ -7,6 +7,8 @@
 uint64_t sl_stamp_files(const char *path, uint64_t seed);
 
 /* The same from their contents, so that copies give one number. */
+typedef void (*sl_hash_progress)(const char *work, double fraction);
+uint64_t sl_hash_scene(const char *path, sl_hash_progress progress);
 uint64_t sl_hash_files(const char *path);
 
 #endif

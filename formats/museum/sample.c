@@ -1,6 +1,7 @@
 /* Covers the surfaces with flat splats. Each is a function of the seed, the count and its index. */
 #include "base/params.h"
 #include "formats/reader.h"
+#include "formats/unpack.h"
 #include "museum.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static void make_splat(const sl_surface *surface, uint64_t index, uint64_t count
     glm_vec3_cross(axes[2], axes[0], axes[1]);
     versor xyzw;
     glm_mat3_quat(axes, xyzw);
-    memcpy(splat->rotation, (float[]){xyzw[3], xyzw[0], xyzw[1], xyzw[2]}, sizeof splat->rotation);
+    sl_wxyz_from_xyzw(xyzw, splat->rotation);
 
     /* Real scenes are not exactly flat, and so have few ties in depth. */
     const float noise = sl_random(surface->seed, (uint32_t)index) - 0.5F;
