@@ -42,13 +42,6 @@ static double cast(const test_session *self) {
     return (double)count / (COLUMNS * ROWS);
 }
 
-static sl_camera somewhere(test_random *random) {
-    return test_camera((double[]){test_between(random, -40, 40), test_between(random, -2, 9),
-                                  test_between(random, -12, 12)},
-                       (double[]){test_between(random, -20, 20), test_between(random, 0, 3),
-                                  test_between(random, -5, 5)});
-}
-
 TEST(it_is_the_share_of_rays_that_meet_a_tile_left_out) {
     const char *const cases[] = {"'budget': '50%'", "'link.bandwidth': '20MB/s'"};
     for (uint32_t which = 0; which < COUNT(cases); which++) {
@@ -57,7 +50,7 @@ TEST(it_is_the_share_of_rays_that_meet_a_tile_left_out) {
         test_random random = {which};
         uint32_t partial = 0;
         for (uint32_t i = 0; i < 60; i++) {
-            self.frame.camera = i % 3 ? self.frame.camera : somewhere(&random);
+            self.frame.camera = i % 3 ? self.frame.camera : test_museum_camera(&random);
             test_session_step(&self, 0.01);
             const double share = sl_session_missing_detail(self.session);
             CHECK_NEAR(share, cast(&self), 2.0 / (COLUMNS * ROWS));

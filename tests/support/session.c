@@ -45,3 +45,10 @@ sl_counters test_session_close(test_session *self) {
     CHECK(counters.jobs == counters.commits + counters.dropped_batches, "a job is left");
     return counters;
 }
+
+sl_camera test_museum_camera(test_random *random) {
+    return test_camera((double[]){test_between(random, -40, 40), test_between(random, -2, 9),
+                                  test_between(random, -12, 12)},
+                       (double[]){test_between(random, -20, 20), test_between(random, 0, 3),
+                                  test_between(random, -5, 5)});
+}

@@ -23,6 +23,9 @@ test_picture test_session_take(test_session *self, sl_camera camera);
 
 sl_counters test_session_counters(const test_session *self);
 
+/* Anywhere in or just outside the museum, looking into it. */
+sl_camera test_museum_camera(test_random *random);
+
 /* The final counters. */
 sl_counters test_session_close(test_session *self);
 
