@@ -1,5 +1,5 @@
 add_library(sl_formats STATIC
-  bundle.c detect.c dot_splat.c io_queue.c reader.c sog.c streamed_sog.c
+  bundle.c detect.c dot_splat.c io_queue.c reader.c sog.c sog_meta.c streamed_sog.c
   streamed_tiles.c survey.c
   ksplat.c recognise.c spz.c transform.c gltf/document.c gltf/gltf.c gltf/primitive.c
   ply/body.c ply/compressed.c ply/header.c ply/plain.c

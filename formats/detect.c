@@ -2,7 +2,6 @@
 #include "formats/gltf/gltf.h"
 #include "formats/recognise.h"
 
-#include <sys/param.h>
 #include <sys/stat.h>
 
 enum { SNIFFED_BYTES = 16 << 10 };

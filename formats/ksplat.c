@@ -152,7 +152,7 @@ static bool read_sections(sl_bytes file, sl_scene_info *header, sl_sink *sink, s
             return false;
         }
         header->splats += part.count;
-        header->sh_degree = part.sh_degree > header->sh_degree ? part.sh_degree : header->sh_degree;
+        header->sh_degree = MAX(part.sh_degree, header->sh_degree);
     }
     return true;
 }

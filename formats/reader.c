@@ -1,7 +1,6 @@
 #include "formats/reader.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 enum { TASK_SPLATS = 4096 };
 

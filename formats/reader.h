@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <splatloom/adapter.h>
 #include <splatloom/splat.h>
+#include <sys/param.h>
 
 #define SL_SH_NOTICE "spherical harmonics above degree 3 are left out"
 #define SL_MAX_SOURCE_SPLATS 4000000000U
@@ -34,7 +35,7 @@ struct sl_sink {
 typedef bool (*sl_reader)(const char *source, sl_sink *sink, sl_error *error);
 
 static inline uint32_t sl_sh_kept(uint32_t stored_degree) {
-    return stored_degree < SL_MAX_SH_DEGREE ? stored_degree : SL_MAX_SH_DEGREE;
+    return MIN(stored_degree, SL_MAX_SH_DEGREE);
 }
 
 /* The header may have the SH degree that the file stores: it is cut, with a notice. */

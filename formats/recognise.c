@@ -76,8 +76,12 @@ bool sl_refuse_file(const char *name, sl_bytes file, sl_error *error) {
                    is_json(file) ? "JSON, but " : "");
 }
 
-static bool join(const char *folder, const char *name, char path[static PATH_MAX]) {
-    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+static bool join(const char *folder, const char *name, char path[PATH_MAX]) {
+    if (strlen(folder) + 1 + strlen(name) >= PATH_MAX) {
+        return false;
+    }
+    (void)stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
+    return true;
 }
 
 /* Archives and gzip files are often something else, so those must also be named as scenes. */

@@ -23,7 +23,7 @@ static bool is_gzip(sl_bytes file) { return sl_bytes_start_with(file, "\x1f\x8b"
 /* libdeflate is the faster, but only zlib can stop part of the way. */
 static bool peek_header(sl_bytes file, uint8_t header[HEADER_BYTES], sl_error *error) {
     z_stream stream = {.next_in = file.data,
-                       .avail_in = file.size < UINT_MAX ? (uInt)file.size : UINT_MAX,
+                       .avail_in = (uInt)MIN(file.size, UINT_MAX),
                        .avail_out = HEADER_BYTES};
     stream.next_out = header;
     int status = inflateInit2(&stream, 16 + MAX_WBITS);
@@ -226,7 +226,7 @@ static void decode_rotation(const sl_spz *spz, const uint8_t *bytes, float wxyz[
 
 void sl_spz_decode(const void *context, uint64_t first, uint32_t count, sl_splat *splats) {
     const sl_spz *spz = context;
-    const uint32_t sh_count = spz->widths[SL_SPZ_SH] < 45 ? spz->widths[SL_SPZ_SH] : 45;
+    const uint32_t sh_count = MIN(spz->widths[SL_SPZ_SH], 45);
     for (uint64_t index = first; index < first + count; index++) {
         sl_splat *splat = &splats[index - first];
         const uint8_t *centre = entry_of(spz, SL_SPZ_CENTRES, index);

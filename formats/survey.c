@@ -22,7 +22,7 @@ bool sl_survey_begin(sl_survey *survey, const sl_host *host, const sl_scene_info
                           .info = *header,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .bounds = sl_bounds_empty(),
-                          .stride = stride < LONGEST_STRIDE ? (uint32_t)stride : LONGEST_STRIDE};
+                          .stride = (uint32_t)MIN(stride, LONGEST_STRIDE)};
     survey->sample_count = (uint32_t)(header->splats / survey->stride) + 1;
     survey->sample = sl_allocate(host, survey->sample_count * sizeof *survey->sample, error);
     for (uint32_t i = 0; survey->sample && i < survey->sample_count; i++) {
@@ -95,7 +95,7 @@ static void guess_up(const double spread[3], double median_z, sl_scene_info *inf
 }
 
 void sl_survey_focus(const sl_point *sample, uint32_t count, sl_scene_info *info) {
-    const uint32_t used = count < FOCUS_SAMPLES ? count : FOCUS_SAMPLES;
+    const uint32_t used = MIN(count, FOCUS_SAMPLES);
     const uint32_t outliers = (uint32_t)(used * OUTLIER_SHARE);
     double median = 0;
     double spread[3]; /* between the quartiles */

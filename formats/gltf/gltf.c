@@ -3,8 +3,6 @@
 #include "formats/gltf/primitive.h"
 #include "formats/transform.h"
 
-#include <sys/param.h>
-
 enum { MAX_DEPTH = 256, MAX_PRIMITIVES = 1 << 20, MAX_NOTICES = 4 };
 
 /* The nodes are walked twice: to gather the header, and then to fill the sink. */

@@ -73,7 +73,7 @@ static bool open_colour(const opener *self) {
 /* Scales are linear and never negative, but some drafts stored logarithms, and no field says so. A
  * stray negative number is no proof: a quarter of a sample must be. */
 static bool are_logarithms(const sl_gltf_accessor *scale) {
-    const uint64_t samples = scale->count < 256 ? scale->count : 256;
+    const uint64_t samples = MIN(scale->count, 256);
     uint64_t negative = 0;
     for (uint64_t i = 0; i < samples; i++) {
         float values[3];

@@ -1,7 +1,6 @@
 #include "formats/lod/buckets.h"
 
 #include <fcntl.h>
-#include <sys/param.h>
 
 enum { BLOCK_RECORDS = 2048, READ_RECORDS = 1 << 16, TASK_RECORDS = 4096 };
 

@@ -4,6 +4,7 @@
 #include "formats/lod/points.h"
 
 #include <float.h>
+#include <sys/param.h>
 
 /* The constants were chosen by PSNR at equal splat counts on two outdoor captures. */
 enum { CELL = 8, WINDOW = 8 /* a splat's partner is this near in the k-d order */ };
@@ -31,8 +32,7 @@ static float typical_sigma(const sl_splat *splats, uint32_t count) {
     double sum = 0;
     for (uint32_t i = 0; i < count; i++) {
         const float *scale = splats[i].log_scale;
-        sum += sl_clamp(scale[0], scale[1] < scale[2] ? scale[1] : scale[2],
-                        scale[1] < scale[2] ? scale[2] : scale[1]);
+        sum += sl_clamp(scale[0], MIN(scale[1], scale[2]), MAX(scale[2], scale[1]));
     }
     return sl_clamp((float)exp(sum / count), 1e-9F, 1e7F);
 }
@@ -81,7 +81,7 @@ static void keep_cheaper(const float *restrict costs, size_t count, int32_t step
     for (size_t i = 0; i < count; i++) {
         const int32_t cheaper = -(int32_t)(costs[i] < best_costs[i]);
         best_steps[i] ^= (best_steps[i] ^ step) & cheaper;
-        best_costs[i] = costs[i] < best_costs[i] ? costs[i] : best_costs[i];
+        best_costs[i] = MIN(costs[i], best_costs[i]);
     }
 }
 

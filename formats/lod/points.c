@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { AXIS_SAMPLES = 48, SMALL_SELECTION = 16 };
 
@@ -14,8 +15,8 @@ static uint32_t longest_axis(const sl_point *points, uint32_t count) {
     for (uint32_t i = 0; i < count; i += step) {
         const float *centre = points[i].centre;
         for (uint32_t axis = 0; axis < 3; axis++) {
-            low[axis] = centre[axis] < low[axis] ? centre[axis] : low[axis];
-            high[axis] = centre[axis] > high[axis] ? centre[axis] : high[axis];
+            low[axis] = MIN(centre[axis], low[axis]);
+            high[axis] = MAX(centre[axis], high[axis]);
         }
     }
     const uint32_t first = high[1] - low[1] > high[0] - low[0];
@@ -35,8 +36,8 @@ static uint32_t select_key(uint32_t *keys, uint32_t count, uint32_t *rank) {
         uint32_t low = UINT32_MAX;
         uint32_t high = 0;
         for (uint32_t i = 0; i < count; i++) {
-            low = keys[i] < low ? keys[i] : low;
-            high = keys[i] > high ? keys[i] : high;
+            low = MIN(keys[i], low);
+            high = MAX(keys[i], high);
         }
         if (low == high) {
             return low;

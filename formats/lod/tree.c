@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 enum { TILE_PAGES = SL_TILE_SPLATS / SL_PAGE_SPLATS, MAX_WORKSHOPS = 64, MAX_DEPTH = 32 };
@@ -38,8 +39,7 @@ bool sl_tree_init(sl_tree *tree, const sl_host *host, int descriptor, const sl_s
     const uint64_t capacity = 6 * (scene->splats / SL_TILE_SPLATS) + 4 * (uint64_t)buckets + 4;
     *tree = (sl_tree){host,       descriptor,         scene->sh_degree,
                       .count = 1, (uint32_t)capacity, SL_LOOM_TILES_OFFSET};
-    const uint32_t threads =
-        (uint32_t)fmin(fmin(host->thread_count, MAX_WORKSHOPS), (double)capacity / 8);
+    const uint32_t threads = (uint32_t)MIN(MIN(host->thread_count, MAX_WORKSHOPS), capacity / 8);
     tree->entries = sl_allocate(host, capacity * sizeof *tree->entries, error);
     tree->workshops = sl_allocate(host, threads * sizeof *tree->workshops, error);
     bool ok = tree->entries && tree->workshops;
@@ -185,12 +185,12 @@ static bool build_level(level *job, sl_error *error) {
         }
         const uint32_t even =
             below ? sl_pages_for((below - 1) / entry->child_count + 1) * SL_PAGE_SPLATS : 0;
-        entry->splat_count = entry->child_count == 0 ? tile->count : even < below ? even : below;
+        entry->splat_count = entry->child_count == 0 ? tile->count : MIN(even, below);
         entry->offset = tree->end;
         tree->end += tile_bytes(tree, entry);
     }
     job->next = 0;
-    const uint32_t threads = job->count < tree->workshop_count ? job->count : tree->workshop_count;
+    const uint32_t threads = MIN(job->count, tree->workshop_count);
     tree->host->parallel_for(tree->host, threads, build_tiles, job);
     return !job->failure ||
            SL_FAIL(error, "cannot write its packed form: %s", strerror(job->failure));

@@ -9,7 +9,6 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 

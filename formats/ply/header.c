@@ -117,7 +117,7 @@ static bool check_claims(const sl_ply *ply, sl_error *error) {
 }
 
 bool sl_ply_parse_header(sl_ply *ply, sl_bytes file, sl_error *error) {
-    const size_t limit = file.size < SL_PLY_MAX_HEADER_BYTES ? file.size : SL_PLY_MAX_HEADER_BYTES;
+    const size_t limit = MIN(file.size, SL_PLY_MAX_HEADER_BYTES);
     size_t used = 0;
     for (bool ended = false; !ended;) {
         const uint8_t *start = file.data + used;
@@ -128,7 +128,7 @@ bool sl_ply_parse_header(sl_ply *ply, sl_bytes file, sl_error *error) {
                                               : "has no end_header within the limit of 1 MiB");
         }
         char line[256] = "";
-        memcpy(line, start, end - start < 255 ? (size_t)(end - start) : 255);
+        memcpy(line, start, MIN((size_t)(end - start), sizeof line - 1));
         used += (size_t)(end - start) + 1;
         if (!parse_line(ply, line, &ended, error)) {
             return false;

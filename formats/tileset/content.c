@@ -5,7 +5,6 @@
 #include "formats/transform.h"
 
 #include <sys/mman.h>
-#include <sys/param.h>
 
 enum {
     HEAD_BYTES = 8 << 10,     /* holds most GLBs' JSON */

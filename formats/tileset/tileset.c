@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 /* Contents are fetched this many at a time, which bounds those that wait to be parsed or read. */
 enum { BATCH = 256, BATCH_BYTES = 64 << 20 };
