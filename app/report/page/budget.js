@@ -60,7 +60,8 @@ function budgetAxis(runs, unit) {
     const [min, max] = [budgets[0].value, budgets[budgets.length - 1].value];
     /** @type {(scale: Json) => void} */
     const afterBuildTicks = (scale) => {
-        const leastRatio = (max / min) ** (36 / (scale.chart.width - 70));
+        const labelPx = Math.max(36, 7.5 * most(budgets.map(({ name }) => name.length)));
+        const leastRatio = (max / min) ** (labelPx / (scale.chart.width - 70));
         scale.ticks = [];
         for (const { value } of budgets) {
             if (value >= leastRatio * (scale.ticks.at(-1)?.value ?? 0)) {
