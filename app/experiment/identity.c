@@ -1,5 +1,6 @@
 #include "app/experiment/identity.h"
 
+#include "app/cli.h"
 #include "app/config.h"
 #include "app/experiment/seeds.h"
 #include "app/json.h"
@@ -96,7 +97,8 @@ static bool hash_scene(const sl_setup *setup, uint64_t *hash, sl_error *error) {
     }
     char path[PATH_MAX];
     sl_scene_file(scene, path);
-    *hash = stamp_of(scene) ? sl_hash_files(path) : sl_text_hash(sl_source_label(scene).text, 0);
+    *hash = stamp_of(scene) ? sl_hash_scene(path, sl_progress)
+                            : sl_text_hash(sl_source_label(scene).text, 0);
     return true;
 }
 
