@@ -25,20 +25,38 @@ SL_INLINE bool any_open(const tile_pixels *pixels, vf least) {
     return vm_bits(vm_at_least(most, least)) != 0;
 }
 
-SL_INLINE void blend_splat(const sl_footprint *splat, vf x, const vf *y, vf least, bool as_layers,
-                           tile_pixels *pixels, vi *blends) {
+/* A splat on its way through the three steps below. */
+typedef struct layer {
+    vf power[TILE_VECTORS];
+    vf alpha[TILE_VECTORS];
+    vm shows[TILE_VECTORS];
+} layer;
+
+SL_INLINE void find_power(const sl_footprint *splat, vf x, const vf *y, layer *next) {
     const vf s = splat->s_x * x + splat->s_0;
     const vf t_of_x = splat->t_x * x + splat->t_0;
     const vf column_peak = splat->peak - s * s;
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
         const vf t = splat->t_y * y[v] + t_of_x;
-        const vf power = column_peak - t * t;
-        const vm shows = vm_at_least(power, vf_all(LOG2_MIN_ALPHA));
-        const vm takes = vm_also_at_least(shows, pixels->transmittance[v], least);
+        next->power[v] = column_peak - t * t;
+    }
+}
+
+SL_INLINE void find_alpha(layer *next) {
+    SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
+        next->shows[v] = vm_at_least(next->power[v], vf_all(LOG2_MIN_ALPHA));
         /* Masked at once: far from the centre it is subnormal, which some processors take slowly.
          */
-        const vf alpha = vf_min(vf_where(shows, vf_exp2_rough(power)), vf_all(MAX_ALPHA));
-        const vf weight = vf_where(takes, alpha * pixels->transmittance[v]);
+        next->alpha[v] =
+            vf_min(vf_where(next->shows[v], vf_exp2_rough(next->power[v])), vf_all(MAX_ALPHA));
+    }
+}
+
+SL_INLINE void blend_splat(const sl_footprint *splat, const layer *next, vf least, bool as_layers,
+                           tile_pixels *pixels, vi *blends) {
+    SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
+        const vm takes = vm_also_at_least(next->shows[v], pixels->transmittance[v], least);
+        const vf weight = vf_where(takes, next->alpha[v] * pixels->transmittance[v]);
         pixels->transmittance[v] -= weight;
         *blends = vi_tally(*blends, takes);
         if (as_layers) {
@@ -60,8 +78,14 @@ SL_INLINE void blend_tile(const sl_tiles_job *job, const tile_place *tile, const
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) { y[v] = tile_y(tile, v); }
     tile_pixels pixels;
     tile_load(job, tile, &pixels);
+    layer next;
+    find_power(footprint_at(all, offsets[0]), x, y, &next);
+    find_alpha(&next);
+    find_power(footprint_at(all, offsets[1]), x, y, &next);
     for (uint32_t i = 0; i < count; i++) {
-        blend_splat(footprint_at(all, offsets[i]), x, y, least, as_layers, &pixels, blends);
+        blend_splat(footprint_at(all, offsets[i]), &next, least, as_layers, &pixels, blends);
+        find_alpha(&next);
+        find_power(footprint_at(all, offsets[i + 2]), x, y, &next);
         if (i % CHECK_EVERY == CHECK_EVERY - 1 && !any_open(&pixels, least)) {
             break;
         }
@@ -124,6 +148,7 @@ void SL_KERNEL(sl_tiles_blend_bin)(const sl_tiles_job *job, uint32_t column, uin
             vi_store(offsets + count, vi_compress(vi_load(queue + i), lanes));
             count += sl_lane_count(lanes);
         }
+        offsets[count] = offsets[count + 1] = queue[0];
         if (job->request->shading == SL_SHADE_OVERDRAW) {
             blend_tile(job, &tile, offsets, count, true, &blends);
         } else {
