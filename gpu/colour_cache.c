@@ -6,12 +6,12 @@ enum { PAGE_BYTES = 8 * SL_PAGE_SPLATS, ZERO_BYTES = 16 * PAGE_BYTES };
 static void clear(const sl_gpu *gpu, size_t first, size_t end) {
     const GladGLContext *gl = &gpu->gl;
     const sl_colour_cache *cache = &gpu->store->colours;
-    end = end < cache->entries.bytes ? end : cache->entries.bytes;
+    end = MIN(end, cache->entries.bytes);
     gl->BindBuffer(GL_COPY_READ_BUFFER, cache->zeros.name);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, cache->entries.name);
     for (; first < end; first += ZERO_BYTES) {
         gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, (GLintptr)first,
-                              (GLsizeiptr)(end - first < ZERO_BYTES ? end - first : ZERO_BYTES));
+                              (GLsizeiptr)MIN(end - first, ZERO_BYTES));
     }
 }
 
@@ -20,8 +20,7 @@ bool sl_colour_cache_fit(sl_gpu *gpu, size_t max_buffer, sl_error *error) {
     sl_colour_cache *cache = &gpu->store->colours;
     /* The infos grow in steps, and so this does. */
     const size_t pages = gpu->store->pool.infos.bytes / sizeof(sl_page_info);
-    const size_t bytes =
-        (pages < max_buffer / PAGE_BYTES ? pages : max_buffer / PAGE_BYTES) * PAGE_BYTES;
+    const size_t bytes = MIN(pages, max_buffer / PAGE_BYTES) * PAGE_BYTES;
     /* The last draw has written entries that this one reads. */
     gpu->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     if (bytes <= cache->entries.bytes) {

@@ -6,7 +6,7 @@ enum { WORKGROUP = 256 };
 
 void sl_gpu_account(sl_gpu *gpu, size_t old_bytes, size_t new_bytes) {
     gpu->bytes = gpu->bytes - old_bytes + new_bytes;
-    gpu->peak_bytes = gpu->bytes > gpu->peak_bytes ? gpu->bytes : gpu->peak_bytes;
+    gpu->peak_bytes = MAX(gpu->bytes, gpu->peak_bytes);
 }
 
 void sl_gpu_release(sl_gpu *gpu, sl_gl_buffer *buffer) {
@@ -201,9 +201,9 @@ void *sl_gpu_join(const sl_host *host, size_t self_bytes, const sl_value *max_bu
     sl_gpu *gpu = host->device(host, &device, error);
     sl_gpu_user *user = gpu ? sl_allocate(host, self_bytes, error) : NULL;
     if (user) {
-        const size_t bytes = (size_t)fmin((double)max_buffer->integer, (double)gpu->block_bytes);
+        const size_t bytes = MIN((size_t)max_buffer->integer, gpu->block_bytes);
         *user = (sl_gpu_user){host, gpu, &gpu->gl, bytes, sl_gauge_waits(&gpu->gl, timer)};
-        gpu->segment_bytes = bytes < gpu->segment_bytes ? bytes : gpu->segment_bytes;
+        gpu->segment_bytes = MIN(bytes, gpu->segment_bytes);
     }
     return user;
 }

@@ -4,6 +4,7 @@
 
 #include <glad/gl.h>
 #include <splatloom/plugin.h>
+#include <sys/param.h>
 
 /* For OpenGL 4.3 or OpenGL ES 3.1, whichever the host's context is. */
 bool sl_gl_load(const sl_host *host, GladGLContext *gl, sl_error *error);

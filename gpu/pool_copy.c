@@ -15,11 +15,7 @@ static bool grow(sl_gpu *gpu, sl_gl_buffer *buffer, size_t bytes, size_t most_by
     }
     const size_t ample = buffer->bytes + buffer->bytes / 4;
     sl_gl_buffer grown = {0};
-    if (!sl_gpu_fit(gpu, &grown,
-                    ample < bytes        ? bytes
-                    : ample < most_bytes ? ample
-                                         : most_bytes,
-                    error)) {
+    if (!sl_gpu_fit(gpu, &grown, MAX(bytes, MIN(ample, most_bytes)), error)) {
         return false;
     }
     sl_gl_copy(&gpu->gl, buffer->name, grown.name, buffer->bytes);
@@ -42,7 +38,7 @@ static bool make_room(sl_gpu *gpu, uint32_t page_bytes, uint32_t last_page, sl_e
                        "can list; lower the budget",
                        SL_MAX_SEGMENTS);
     }
-    copy->segment_count = last < copy->segment_count ? copy->segment_count : last + 1;
+    copy->segment_count = MAX(copy->segment_count, last + 1);
     const size_t full_bytes = (size_t)copy->segment_pages * page_bytes;
     const size_t last_bytes = (size_t)(last_page % copy->segment_pages + 1) * page_bytes;
     bool ok = grow(gpu, &copy->infos, info_bytes, gpu->block_bytes, error);
@@ -57,7 +53,7 @@ bool sl_pool_copy_upload(sl_gpu *gpu, const sl_pool *pool, const uint32_t *pages
     const sl_pool_copy *copy = &gpu->store->pool;
     uint32_t last_page = 0;
     for (uint32_t i = 0; i < count; i++) {
-        last_page = pages[i] > last_page ? pages[i] : last_page;
+        last_page = MAX(last_page, pages[i]);
     }
     if (count > 0 && !make_room(gpu, pool->page_bytes, last_page, error)) {
         return false;
@@ -65,7 +61,7 @@ bool sl_pool_copy_upload(sl_gpu *gpu, const sl_pool *pool, const uint32_t *pages
     for (uint32_t i = 0, run; i < count; i += run) {
         const uint32_t within = pages[i] % copy->segment_pages;
         const uint32_t room = copy->segment_pages - within;
-        run = sl_page_run(pages + i, count - i < room ? count - i : room);
+        run = sl_page_run(pages + i, MIN(count - i, room));
         sl_gl_write(&gpu->gl, copy->segments[pages[i] / copy->segment_pages].name,
                     (size_t)within * pool->page_bytes, (size_t)run * pool->page_bytes,
                     sl_pool_page(pool, pages[i]));
@@ -86,7 +82,7 @@ void sl_pool_copy_dispatch(const sl_gpu *gpu, size_t max_buffer, GLintptr step) 
         const uint32_t part_pages = (uint32_t)(max_buffer / copy->page_bytes);
         const uint32_t held = (uint32_t)(copy->segments[i].bytes / copy->page_bytes);
         for (uint32_t first = 0; first < held; first += part_pages) {
-            const uint32_t pages = held - first < part_pages ? held - first : part_pages;
+            const uint32_t pages = MIN(held - first, part_pages);
             gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, POOL_BINDING, copy->segments[i].name,
                                 (GLintptr)first * copy->page_bytes,
                                 (GLsizeiptr)pages * copy->page_bytes);

@@ -35,8 +35,7 @@ static void read_floats(const sl_target *target, const GladGLContext *gl, uint8_
     float piece[PIECE_PIXELS][4];
     for (uint32_t y = 0; y < target->height; y++) {
         for (uint32_t x = 0; x < target->width; x += PIECE_PIXELS) {
-            const uint32_t count =
-                target->width - x < PIECE_PIXELS ? target->width - x : PIECE_PIXELS;
+            const uint32_t count = MIN(target->width - x, PIECE_PIXELS);
             gl->ReadPixels((GLint)x, (GLint)y, (GLsizei)count, 1, GL_RGBA, GL_FLOAT, piece);
             for (uint32_t i = 0; i < 3 * count; i++) {
                 *rgb++ = (uint8_t)lrintf(sl_clamp(piece[i / 3][i % 3], 0, 1) * 255);

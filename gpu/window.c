@@ -5,9 +5,8 @@ enum { COUNT_BINDING = 1, STEPS_GROUP = 64 };
 sl_windows sl_windows_make(const sl_gpu_user *user, uint32_t most, uint32_t item_bytes,
                            uint32_t unit) {
     const size_t units = user->max_buffer / item_bytes / unit;
-    const uint32_t max_groups = user->gpu->max_groups;
     assert(units > 0);
-    return (sl_windows){most, (units < max_groups ? (uint32_t)units : max_groups) * unit, unit};
+    return (sl_windows){most, (uint32_t)MIN(units, user->gpu->max_groups) * unit, unit};
 }
 
 void sl_window_select(const GladGLContext *gl, GLint which, sl_windows windows, uint32_t index) {

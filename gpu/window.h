@@ -27,8 +27,7 @@ static inline uint32_t sl_window_count(sl_windows windows) {
 
 /* The most items that one has. */
 static inline uint32_t sl_window_room(sl_windows windows, uint32_t index) {
-    const uint32_t left = windows.most - index * windows.size;
-    return left < windows.size ? left : windows.size;
+    return MIN(windows.most - index * windows.size, windows.size);
 }
 
 /* Tells the program in use which window it reads, or which it writes. */

@@ -31,7 +31,6 @@ typedef struct raster {
     uint64_t drawn, told;
 } raster;
 
-static uint32_t at_most(uint32_t value, uint32_t most) { return value < most ? value : most; }
 static uint32_t parts_of(uint32_t total, uint32_t part) { return (total + part - 1) / part; }
 
 static void place_panel(raster *self, uint32_t left, uint32_t top) {
@@ -39,8 +38,8 @@ static void place_panel(raster *self, uint32_t left, uint32_t top) {
     const sl_camera *camera = &job->request->view->camera;
     job->corner[0] = left;
     job->corner[1] = top;
-    job->size[0] = at_most(camera->width - left, SL_PANEL_WIDTH);
-    job->size[1] = at_most(camera->height - top, SL_PANEL_HEIGHT);
+    job->size[0] = MIN(camera->width - left, SL_PANEL_WIDTH);
+    job->size[1] = MIN(camera->height - top, SL_PANEL_HEIGHT);
     for (uint32_t i = 0; i < 2; i++) {
         job->bin_count[i] = parts_of(job->size[i], self->kernel->tile_size[i] * SL_BIN_SIDE);
     }
@@ -48,7 +47,7 @@ static void place_panel(raster *self, uint32_t left, uint32_t top) {
     const uint32_t wanted =
         parts_of(self->host->thread_count * TASKS_PER_THREAD, job->bin_count[1]);
     const uint32_t fewest = parts_of(job->bin_count[0], SL_MAX_STRIP_BINS);
-    job->strip_bins = parts_of(job->bin_count[0], wanted > fewest ? wanted : fewest);
+    job->strip_bins = parts_of(job->bin_count[0], MAX(wanted, fewest));
     job->row_strips = parts_of(job->bin_count[0], job->strip_bins);
 }
 
@@ -64,7 +63,7 @@ static bool fit_memory(raster *self, sl_error *error) {
     sl_tiles_job *job = &self->job;
     const sl_camera *camera = &job->request->view->camera;
     place_panel(self, 0, 0);
-    job->witness_count = at_most(job->request->pool->page_limit, MAX_WITNESSES) + 1;
+    job->witness_count = MIN(job->request->pool->page_limit, MAX_WITNESSES) + 1;
     const size_t bin_count = (size_t)job->bin_count[0] * job->bin_count[1];
     const size_t tile_count = bin_count * SL_BIN_TILES;
     const size_t tile_pixels = (size_t)self->kernel->tile_size[0] * self->kernel->tile_size[1];
@@ -118,7 +117,7 @@ static void draw_panel(raster *self, sl_draw_figures *figures) {
     kernel->begin_panel(job);
     for (uint32_t done = 0; done < list->count && any_bin_open(job); done += job->slot_count) {
         job->slots = list->slots + done;
-        job->slot_count = at_most(list->count - done, self->batch_chunks * SL_CHUNK_SPLATS);
+        job->slot_count = MIN(list->count - done, self->batch_chunks * SL_CHUNK_SPLATS);
         job->chunk_count = parts_of(job->slot_count, SL_CHUNK_SPLATS);
         host->parallel_for(host, job->chunk_count, kernel->project_chunk, job);
         host->parallel_for(host, strip_count, kernel->blend_strip, job);
@@ -183,8 +182,8 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
         self->host = host;
         self->kernel = SL_KERNEL_FOR(sl_tiles, isa);
         self->job.min_transmittance = (float)values[MIN_TRANSMITTANCE].number;
-        const uint32_t chunks = at_most(host->thread_count * TASKS_PER_THREAD, SL_MAX_CHUNKS);
-        self->batch_chunks = chunks > MIN_CHUNKS ? chunks : MIN_CHUNKS;
+        const uint32_t chunks = MIN(host->thread_count * TASKS_PER_THREAD, SL_MAX_CHUNKS);
+        self->batch_chunks = MAX(chunks, MIN_CHUNKS);
     }
     return self;
 }

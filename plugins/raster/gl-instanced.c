@@ -47,8 +47,7 @@ static bool bind_quads(raster *self, sl_windows windows, sl_error *error) {
     const uint32_t needed = sl_units_for(sl_window_room(windows, 0), ROW_QUADS);
     gl->ActiveTexture(GL_TEXTURE0);
     if (needed > self->rows) {
-        const uint32_t most = windows.size / ROW_QUADS;
-        const uint32_t rows = needed + needed / 4 < most ? needed + needed / 4 : most;
+        const uint32_t rows = MIN(needed + needed / 4, windows.size / ROW_QUADS);
         free_quads(self);
         gl->GenTextures(1, &self->quads);
         gl->BindTexture(GL_TEXTURE_2D, self->quads);
@@ -97,7 +96,7 @@ static bool draw(void *instance, const sl_draw_request *request, sl_error *error
     const GladGLContext *gl = self->user.gl;
     sl_windows windows =
         sl_windows_make(&self->user, request->list.count, SL_QUAD_BYTES, ROW_QUADS);
-    windows.size = windows.size < ROW_QUADS * MAX_ROWS ? windows.size : ROW_QUADS * MAX_ROWS;
+    windows.size = MIN(windows.size, ROW_QUADS * MAX_ROWS);
     if (!sl_gpu_bind_target(self->user.gpu, &self->target, request->view, error) ||
         !bind_quads(self, windows, error)) {
         return false;

@@ -25,38 +25,39 @@ SL_INLINE bool any_open(const tile_pixels *pixels, vf least) {
     return vm_bits(vm_at_least(most, least)) != 0;
 }
 
-/* A splat on its way through the three steps below. */
-typedef struct layer {
-    vf power[TILE_VECTORS];
-    vf alpha[TILE_VECTORS];
+/* What the next two splats have come to. Each of the three steps below is a long chain of
+ * instructions, so a turn of the loop takes them for three different splats. */
+typedef struct look_ahead {
+    vf alpha[TILE_VECTORS]; /* of the next, */
     vm shows[TILE_VECTORS];
-} layer;
+    vf power[TILE_VECTORS]; /* and of the one after it */
+} look_ahead;
 
-SL_INLINE void find_power(const sl_footprint *splat, vf x, const vf *y, layer *next) {
+SL_INLINE void find_power(const sl_footprint *splat, vf x, const vf *y, look_ahead *ahead) {
     const vf s = splat->s_x * x + splat->s_0;
     const vf t_of_x = splat->t_x * x + splat->t_0;
     const vf column_peak = splat->peak - s * s;
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
         const vf t = splat->t_y * y[v] + t_of_x;
-        next->power[v] = column_peak - t * t;
+        ahead->power[v] = column_peak - t * t;
     }
 }
 
-SL_INLINE void find_alpha(layer *next) {
+SL_INLINE void find_alpha(look_ahead *ahead) {
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
-        next->shows[v] = vm_at_least(next->power[v], vf_all(LOG2_MIN_ALPHA));
+        ahead->shows[v] = vm_at_least(ahead->power[v], vf_all(LOG2_MIN_ALPHA));
         /* Masked at once: far from the centre it is subnormal, which some processors take slowly.
          */
-        next->alpha[v] =
-            vf_min(vf_where(next->shows[v], vf_exp2_rough(next->power[v])), vf_all(MAX_ALPHA));
+        ahead->alpha[v] =
+            vf_min(vf_where(ahead->shows[v], vf_exp2_rough(ahead->power[v])), vf_all(MAX_ALPHA));
     }
 }
 
-SL_INLINE void blend_splat(const sl_footprint *splat, const layer *next, vf least, bool as_layers,
-                           tile_pixels *pixels, vi *blends) {
+SL_INLINE void blend_splat(const sl_footprint *splat, const look_ahead *ahead, vf least,
+                           bool as_layers, tile_pixels *pixels, vi *blends) {
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) {
-        const vm takes = vm_also_at_least(next->shows[v], pixels->transmittance[v], least);
-        const vf weight = vf_where(takes, next->alpha[v] * pixels->transmittance[v]);
+        const vm takes = vm_also_at_least(ahead->shows[v], pixels->transmittance[v], least);
+        const vf weight = vf_where(takes, ahead->alpha[v] * pixels->transmittance[v]);
         pixels->transmittance[v] -= weight;
         *blends = vi_tally(*blends, takes);
         if (as_layers) {
@@ -69,6 +70,7 @@ SL_INLINE void blend_splat(const sl_footprint *splat, const layer *next, vf leas
     }
 }
 
+/* It reads two more offsets than `count`. */
 SL_INLINE void blend_tile(const sl_tiles_job *job, const tile_place *tile, const uint32_t *offsets,
                           uint32_t count, bool as_layers, vi *blends) {
     const sl_footprint *all = job->footprints;
@@ -78,14 +80,14 @@ SL_INLINE void blend_tile(const sl_tiles_job *job, const tile_place *tile, const
     SL_UNROLL for (uint32_t v = 0; v < TILE_VECTORS; v++) { y[v] = tile_y(tile, v); }
     tile_pixels pixels;
     tile_load(job, tile, &pixels);
-    layer next;
-    find_power(footprint_at(all, offsets[0]), x, y, &next);
-    find_alpha(&next);
-    find_power(footprint_at(all, offsets[1]), x, y, &next);
+    look_ahead ahead;
+    find_power(footprint_at(all, offsets[0]), x, y, &ahead);
+    find_alpha(&ahead);
+    find_power(footprint_at(all, offsets[1]), x, y, &ahead);
     for (uint32_t i = 0; i < count; i++) {
-        blend_splat(footprint_at(all, offsets[i]), &next, least, as_layers, &pixels, blends);
-        find_alpha(&next);
-        find_power(footprint_at(all, offsets[i + 2]), x, y, &next);
+        blend_splat(footprint_at(all, offsets[i]), &ahead, least, as_layers, &pixels, blends);
+        find_alpha(&ahead);
+        find_power(footprint_at(all, offsets[i + 2]), x, y, &ahead);
         if (i % CHECK_EVERY == CHECK_EVERY - 1 && !any_open(&pixels, least)) {
             break;
         }

@@ -31,11 +31,11 @@ static page_span span_of(const sl_view *view, const sl_bounds *bounds) {
             seen[1] -= view->up[axis] * from_eye;
             seen[2] += view->forward[axis] * from_eye;
         }
-        span.nearest = seen[2] < span.nearest ? seen[2] : span.nearest;
+        span.nearest = MIN(seen[2], span.nearest);
         SL_UNROLL for (uint32_t i = 0; i < 2; i++) {
             const float slope = seen[i] / seen[2];
-            span.low[i] = slope < span.low[i] ? slope : span.low[i];
-            span.high[i] = slope > span.high[i] ? slope : span.high[i];
+            span.low[i] = MIN(slope, span.low[i]);
+            span.high[i] = MAX(slope, span.high[i]);
         }
     }
     return span;
@@ -54,8 +54,8 @@ static uint32_t find_witness(const sl_tiles_job *job, uint32_t page) {
     uint32_t last[2];
     for (uint32_t i = 0; i < 2; i++) {
         /* A row of the clamped Jacobian is at most focal / depth * hypot(1, slope) long. */
-        const float slope = sl_clamp(-span.low[i] > span.high[i] ? -span.low[i] : span.high[i], 0,
-                                     1.3F * view->tan_half_fov[i]);
+        const float slope =
+            sl_clamp(MAX(-span.low[i], span.high[i]), 0, 1.3F * view->tan_half_fov[i]);
         const float reach =
             bounds->radius * job->request->splat_scale * sqrtf(1 + slope * slope) / span.nearest;
         const float middle = (float)picture[i] / 2 - (float)job->corner[i];
@@ -87,7 +87,7 @@ uint32_t SL_KERNEL(sl_tiles_drop_hidden)(const sl_tiles_job *job, const uint32_t
     uint32_t kept_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t slot = slots[i];
-        const uint32_t page = slot / SL_PAGE_SPLATS < last ? slot / SL_PAGE_SPLATS : last;
+        const uint32_t page = MIN(slot / SL_PAGE_SPLATS, last);
         uint32_t state = states[atomic_load_explicit(&witnesses[page], memory_order_relaxed)];
         if (__builtin_expect(state == STATE_CLOSED, 0)) {
             const uint32_t witness = find_witness(job, page);

@@ -14,6 +14,7 @@
 
 #include <splatloom/raster.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 
 enum {
     SL_PANEL_WIDTH = 1920,

@@ -29,7 +29,7 @@ typedef struct strip {
 SL_INLINE strip strip_at(const sl_tiles_job *job, uint32_t index) {
     const uint32_t first = index % job->row_strips * job->strip_bins;
     const uint32_t left = job->bin_count[0] - first;
-    return (strip){index / job->row_strips, first, left < job->strip_bins ? left : job->strip_bins};
+    return (strip){index / job->row_strips, first, MIN(left, job->strip_bins)};
 }
 
 /* A tile of the panel. */

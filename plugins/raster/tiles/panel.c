@@ -53,7 +53,7 @@ static void finish_bin(const sl_tiles_job *job, uint32_t column, uint32_t row) {
 
     const size_t left = (size_t)column * BIN_WIDTH;
     const size_t top = (size_t)row * BIN_HEIGHT;
-    const size_t width = job->size[0] - left < BIN_WIDTH ? job->size[0] - left : BIN_WIDTH;
+    const size_t width = MIN(job->size[0] - left, BIN_WIDTH);
     const size_t stride = job->request->view->camera.width;
     for (size_t y = 0; y < BIN_HEIGHT && top + y < job->size[1]; y++) {
         uint8_t *out =

@@ -109,8 +109,8 @@ void SL_KERNEL(sl_tiles_project_chunk)(void *context, uint32_t chunk) {
     const uint32_t left = job->slot_count - start;
     uint32_t slots[SL_CHUNK_SPLATS + 2 * GROUP_SPLATS];
     sl_box_list all;
-    all.count = job->projected[chunk] = SL_KERNEL(sl_tiles_drop_hidden)(
-        job, job->slots + start, left < SL_CHUNK_SPLATS ? left : SL_CHUNK_SPLATS, slots);
+    all.count = job->projected[chunk] =
+        SL_KERNEL(sl_tiles_drop_hidden)(job, job->slots + start, MIN(left, SL_CHUNK_SPLATS), slots);
     if (all.count > 0) {
         project_all(job, slots, all.count, job->footprints + start, all.boxes);
     }
