@@ -1,6 +1,6 @@
 add_library(sl_app STATIC
   aim.c camera_path.c child.c config.c console.c experiment.c json.c keyframes.c metrics.c
-  output.c picture.c poses.c settings.c setup.c statistics.c)
+  options.c output.c picture.c poses.c settings.c setup.c statistics.c)
 target_link_libraries(sl_app PUBLIC splatloom sl_base sl_glad sl_headless PkgConfig::PNG)
 
 add_library(sl_viewer STATIC

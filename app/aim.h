@@ -11,15 +11,6 @@
 #define SL_UP_OPTION                                                                               \
     { "up", "X,Y,Z", "which way is up (default: the guess that `info` shows)" }
 
-typedef struct sl_numbers {
-    bool is_given;
-    double values[3];
-} sl_numbers;
-
-/* Reads as many as the option's argument shows: "DEG", "WxH" or "X,Y,Z". `text` may be NULL. */
-bool sl_numbers_read(const sl_option *option, const char *text, sl_numbers *numbers,
-                     sl_error *error);
-
 /* Changes a camera that overlooks the scene by those that are given. */
 void sl_aim(const sl_numbers *eye, const sl_numbers *target, const sl_scene_info *scene,
             sl_camera *camera);

@@ -59,6 +59,15 @@ extern const sl_command sl_run_command, sl_report_command, sl_job_command, sl_vi
 /* Prints and deletes `json`, which is NULL if memory ran out. */
 bool sl_print_json(cJSON *json, sl_error *error);
 
+typedef struct sl_numbers {
+    bool is_given;
+    double values[3];
+} sl_numbers;
+
+/* Reads as many as the option's argument shows: "DEG", "WxH" or "X,Y,Z". `text` may be NULL. */
+bool sl_numbers_read(const sl_option *option, const char *text, sl_numbers *numbers,
+                     sl_error *error);
+
 /* Reads the value of an option that numbers one of `count` things, from 0. */
 bool sl_option_index(const char *name, const char *text, uint32_t count, uint32_t *index,
                      sl_error *error);

@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define QUIET_MS 500.0
@@ -111,15 +110,6 @@ void sl_note_refused_plugins(const sl_app *app) {
             sl_note("ignoring %s: %s", file.path, file.refusal);
         }
     }
-}
-
-bool sl_option_index(const char *name, const char *text, uint32_t count, uint32_t *index,
-                     sl_error *error) {
-    const uint64_t number = strtoull(text, NULL, 10);
-    *index = (uint32_t)number;
-    return (*text && !text[strspn(text, "0123456789")] && number < count) ||
-           SL_REFUSE(error, "--%s: found \"%s\", but it must be a number from 0 to %u", name, text,
-                     count - 1);
 }
 
 bool sl_print_json(cJSON *json, sl_error *error) {

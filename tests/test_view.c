@@ -375,7 +375,7 @@ TEST(a_rebuilt_adapter_that_was_found_by_its_claim_opens_the_scene_again) {
 
 /* Its `open` lasts for as long as there is a file called "gate". */
 static void build_slow_adapter(void) {
-    test_succeeds("[ -e slow ] || splatloom plugin new adapter slow");
+    test_succeeds("splatloom plugin new adapter slow");
     build("adapter",
           "s/(void)facts_only;/int usleep(unsigned), access(const char *, int); "
           "while (access(\"gate\", 0) == 0) usleep(9000);/",
@@ -414,14 +414,35 @@ TEST(the_old_scene_can_be_flown_while_a_new_one_opens) {
     test_succeeds("rm gate flight.json");
 }
 
-TEST(a_stalled_server_leaves_the_window_and_the_terminal_alive) {
+TEST(a_terminal_is_told_of_one_long_step_too) {
+    test_succeeds(
+        "touch gate said; splatloom render part.splat -o a.png 2>said" SLOW " & "
+        "for i in $(seq 2000); do grep -q 'opening the scene' said && break; sleep 0.01; done; "
+        "grep 'opening the scene' said; found=$?; rm gate; wait $! && exit $found");
+}
+
+TEST(an_adapter_that_fails_late_does_not_block_the_way_to_the_next) {
+    test_succeeds("mkdir two");
+    build("adapter",
+          "s/@NAME@/late/; s/(void)facts_only;/int usleep(unsigned); usleep(300000); "
+          "return SL_FAIL(error, \"gave up\");/",
+          "two/a.so");
+    build("adapter", "s/splat.colour.k. = .*/splat.colour[k] = k == 2 ? 99 : 0;/", "two/b.so");
+    setenv("SPLATLOOM_PLUGIN_PATH", "two", 1);
+    const test_window window = test_window_open("slow/sample.splat --set adapter=files" SMALL);
+    unsetenv("SPLATLOOM_PLUGIN_PATH");
+    test_window_do(window, "key 6");
+    EVENTUALLY(has_said("gave up"));
+    assert_int_equal(count_colour(window, 0x0000ff), 0);
+    test_window_do(window, "key 6");
+    EVENTUALLY(count_colour(window, 0x0000ff) > 1000);
+    test_window_close(window);
+}
+
+TEST(a_stalled_server_leaves_the_window_alive) {
     test_server *server = test_server_start();
     test_server_rule(server, (test_rule){FAULT_STALL, ""});
     const char *url = test_text("http://%s/a.loom", test_server_host(server));
-    test_succeeds(test_text(
-        "splatloom render %s -o a.png 2>said & for i in $(seq 2000); do "
-        "grep -q 'opening the scene' said && break; sleep 0.01; done; kill $! && grep opening said",
-        url));
     const test_window window = test_window_start(test_text("%s" SMALL, url));
     test_window_do(window, "windowsize $W 600 200");
     EVENTUALLY(test_window_picture(window).width == 600 && count_colour(window, 0xffc24d) > 0);
@@ -433,7 +454,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_it_cannot_do_it_says),
         cmocka_unit_test(the_old_scene_can_be_flown_while_a_new_one_opens),
-        cmocka_unit_test(a_stalled_server_leaves_the_window_and_the_terminal_alive),
+        cmocka_unit_test(an_adapter_that_fails_late_does_not_block_the_way_to_the_next),
+        cmocka_unit_test(a_terminal_is_told_of_one_long_step_too),
+        cmocka_unit_test(a_stalled_server_leaves_the_window_alive),
         cmocka_unit_test(it_frames_the_scene_turns_its_pages_and_then_sleeps),
         cmocka_unit_test(each_gesture_moves_the_camera_its_way_and_run_replays_it),
         cmocka_unit_test(it_follows_a_resize_and_comes_back_from_being_minimised),
