@@ -280,13 +280,16 @@ TEST(the_cache_stays_under_its_limit_and_spares_other_files) {
     assert_true(!strstr(now, oldest) && !strstr(now, "partial") && strstr(now, "mine.loom"));
     assert_string_equal(test_succeeds("ls cache/splatloom | wc -l").out, "3\n");
 
-    /* Without the cache, a large scene goes to a temporary file and a small one to memory. */
-    CHECK_HAS(test_succeeds(
-                  "TMPDIR=. splatloom render 'synthetic:museum?splats=1500000' -o a.png --size 8x8"
-                  " --set raster=cpu-tiles --set budget=1MB --set adapter=synthetic --set "
-                  "adapter.cache_limit=1MB")
-                  .err,
-              "larger than adapter.cache_limit");
+    /* Without the cache, a large scene goes to a temporary file and a small one to memory. All but
+     * one of these splats are NaNs, which is quick to pack. */
+    test_succeeds(
+        "head -c 48000000 /dev/zero | tr '\\0' '\\377' >l.splat && truncate -s +32 l.splat");
+#define UNCACHED(scene)                                                                            \
+    "splatloom render " scene " -o a.png --size 8x8 --set raster=cpu-tiles --set adapter=files "   \
+                              "--set adapter.cache_from=0 --set adapter.cache_limit=1kB"
+    test_succeeds("TMPDIR=. " UNCACHED("l.splat"));
+    CHECK_HAS(test_shell("TMPDIR=absent " UNCACHED("l.splat")).err, "scratch file");
+    test_succeeds("TMPDIR=absent " UNCACHED("a.ply"));
     CHECK_HAS(test_succeeds("TMPDIR=. " CACHED("a.ply", "1MB")).err,
               "larger than adapter.cache_limit");
     CHECK_HAS(test_succeeds("TMPDIR=. XDG_CACHE_HOME=\"$PWD/a.ply\" " CACHED("a.ply", "1GB")).err,
