@@ -129,10 +129,3 @@ uint64_t sl_stamp_files(const char *path, uint64_t seed) {
 uint64_t sl_hash_scene(const char *path, sl_hash_progress progress) {
     return stamp_all((stamper){.progress = progress}, path);
 }
-
-static void tell_nothing(const char *work, double fraction) {
-    (void)work;
-    (void)fraction;
-}
-
-uint64_t sl_hash_files(const char *path) { return sl_hash_scene(path, tell_nothing); }

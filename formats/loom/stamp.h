@@ -6,9 +6,9 @@
 /* A number that changes with a scene's file, and with any file that it leads to. */
 uint64_t sl_stamp_files(const char *path, uint64_t seed);
 
-/* The same from their contents, so that copies give one number. */
 typedef void (*sl_hash_progress)(const char *work, double fraction);
+
+/* The same from their contents, so that copies give one number. */
 uint64_t sl_hash_scene(const char *path, sl_hash_progress progress);
-uint64_t sl_hash_files(const char *path);
 
 #endif
