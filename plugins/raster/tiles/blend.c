@@ -142,6 +142,9 @@ void SL_KERNEL(sl_tiles_blend_bin)(const sl_tiles_job *job, uint32_t column, uin
     vi blends = {0};
     for (wanted &= open; wanted; wanted &= wanted - 1) {
         const tile_place tile = tile_at(job, column, row, (uint32_t)__builtin_ctz(wanted));
+        /* The tile after the last is the next bin's first. */
+        const int32_t next = __builtin_ctz((wanted & (wanted - 1)) | 1U << SL_BIN_TILES);
+        claim_lines(tile.pixels - tile.index + next, sizeof(tile_pixels));
         const vi bit = vi_all(1 << tile.index);
         uint32_t offsets[QUEUE_SPLATS + SL_LANES];
         uint32_t count = 0;

@@ -22,6 +22,14 @@ typedef struct tile_pixels {
     vf transmittance[TILE_VECTORS];
 } tile_pixels;
 
+/* For memory that will be written, and that another core may have used last. Where the two share no
+ * cache, the stores would wait for one line after another. */
+SL_INLINE void claim_lines(const void *start, size_t bytes) {
+    SL_UNROLL for (size_t i = 0; i < bytes; i += 64) {
+        __builtin_prefetch((const uint8_t *)start + i, 1);
+    }
+}
+
 typedef struct strip {
     uint32_t row, first, count; /* in bins */
 } strip;

@@ -95,6 +95,7 @@ static void project_all(const sl_tiles_job *job, uint32_t *slots, uint32_t count
     for (uint32_t start = 0; start < count; start += GROUP_SPLATS) {
         FOR_DEGREE(pool.sh_degree, gather_group, &pool, slots + start, &group);
         for (uint32_t i = 0; i < GROUP_SPLATS; i += SL_LANES) {
+            claim_lines(footprints + start + GROUP_SPLATS + i, SL_LANES * sizeof *footprints);
             project_vector(&view, &group, i, pool.sh_degree, footprints + start, boxes + start);
         }
     }
