@@ -31,8 +31,11 @@ TEST(the_demand_trace_has_each_wanted_tile_of_each_frame) {
         uint32_t bytes;
         int64_t next;
     } request;
+    /* It is linked in blocks, and this makes several. */
+    test_succeeds("splatloom run c.json --set camera.frames=3000 --set camera.fps=2000 --job 0 "
+                  "--out d; splatloom report d --demand-trace; true");
     size_t size;
-    const request *all = (const void *)test_read("o/demand.oracleGeneral.bin", &size);
+    const request *all = (const void *)test_read("d/demand.oracleGeneral.bin", &size);
     const size_t count = size / 24;
     double bytes = 0;
     for (size_t i = 0; i < count; i++) {
@@ -44,10 +47,10 @@ TEST(the_demand_trace_has_each_wanted_tile_of_each_frame) {
         assert_in_range(all[i].id, 1, ROW_TILES);
         bytes += all[i].bytes;
     }
-    assert_true(count > 0 && size % 24 == 0 && all[0].time_s == 0 && all[count - 1].time_s == 1);
+    assert_true(count > 9000 && size % 24 == 0 && all[0].time_s == 0 && all[count - 1].time_s == 1);
     CHECK_NEAR(
         bytes,
-        strtod(test_succeeds("awk -F, '$1 == \"0\" {sum += $7} END {print sum}' o/frames.csv").out,
+        strtod(test_succeeds("awk -F, '$1 == \"0\" {sum += $7} END {print sum}' d/frames.csv").out,
                NULL),
         0);
 }

@@ -246,7 +246,7 @@ TEST(runs_that_share_a_path_file_keep_their_own_settings) {
         CHECK_NEAR(sl_result_number(test_run("o", i), "counters.frames"), frames[i], 0);
     }
     /* Only the second file is too long at this rate. */
-    test_refuses("sed -i 's/\"t\": 2/\"t\": 2e6/' 1.json; splatloom run d.json", 2,
+    test_refuses("sed -i 's/\"t\": 2/\"t\": 2e6/' 1.json; splatloom run d.json --list-jobs", 2,
                  "lasts 2e+06 s");
     test_refuses(RUN "--set camera.path=none.json", 2, "none.json");
 }
