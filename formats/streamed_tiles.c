@@ -118,7 +118,8 @@ static bool find_focus(sl_streamed_sog *scene, const sl_streamed_tiles *made, bo
     for (uint32_t i = 0; ok && i < scene->file_count; i++) {
         const uint64_t share =
             is_coarsest[i] ? SAMPLES * (uint64_t)scene->chunks[i].count / total : 0;
-        scene->host->progress(scene->host, "sampling the coarsest level", (double)count / SAMPLES);
+        scene->host->progress(scene->host, "sampling the coarsest level",
+                              (double)i / scene->file_count);
         sl_sog sog = {0};
         ok = share == 0 || sl_streamed_load(scene, scene->fetch, i, true, &sog, error);
         for (uint64_t k = 0; ok && k < share; k++) {

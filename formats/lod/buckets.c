@@ -14,7 +14,8 @@ typedef struct cut {
     uint32_t sides[2]; /* another cut, or IS_BUCKET with a bucket */
 } cut;
 
-/* Its records are full blocks of the scratch file, and then its tail. */
+/* Its records are full blocks of the spool, and then its tail. Blocks are written over the start of
+ * the spool, which has always been read further than they reach. */
 typedef struct bucket {
     uint32_t tile;
     uint32_t count;
@@ -23,7 +24,7 @@ typedef struct bucket {
 
 typedef struct dealer {
     sl_tree *tree;
-    int scratch;
+    int spool;
     size_t stride;
     uint32_t bucket_samples; /* of the sample, that a bucket may have */
     sl_point *spare;
@@ -109,10 +110,10 @@ static bool deal(dealer *self, const sl_packed_splat *record, uint32_t index) {
     }
     self->block_before[self->block_count] = into->last_block;
     into->last_block = self->block_count++;
-    return sl_write_at(self->scratch, tail, block_bytes, into->last_block * block_bytes);
+    return sl_write_at(self->spool, tail, block_bytes, into->last_block * block_bytes);
 }
 
-static bool deal_all(dealer *self, int spool, uint64_t count, sl_error *error) {
+static bool deal_all(dealer *self, uint64_t count, sl_error *error) {
     const sl_host *host = self->tree->host;
     hand *held = sl_allocate(
         host, sizeof *held + READ_RECORDS * self->stride + sizeof(sl_packed_splat), error);
@@ -123,12 +124,9 @@ static bool deal_all(dealer *self, int spool, uint64_t count, sl_error *error) {
     bool ok = true;
     for (; ok && held->first < count; held->first += held->count) {
         held->count = (uint32_t)MIN(count - held->first, READ_RECORDS);
-        const size_t size = held->count * self->stride;
-        const uint64_t offset = held->first * self->stride;
-        ok = sl_read_at(spool, held->records, size, offset) || sl_scratch_failure(error);
-        /* Where the file system can, this keeps the two scratch files to the size of one. */
-        (void)fallocate(spool, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
-                        (off_t)size);
+        ok = sl_read_at(self->spool, held->records, held->count * self->stride,
+                        held->first * self->stride) ||
+             sl_scratch_failure(error);
         host->parallel_for(host, howmany(held->count, TASK_RECORDS), find_buckets, held);
         for (uint32_t i = 0; ok && i < held->count; i++) {
             const sl_packed_splat *record = record_of(held, i);
@@ -170,7 +168,7 @@ static bool build_bucket(const dealer *self, uint32_t index, sl_error *error) {
     }
     for (uint32_t block = source->last_block; ok && blocks-- > 0;
          block = self->block_before[block]) {
-        ok = sl_read_at(self->scratch, records + blocks * block_bytes, block_bytes,
+        ok = sl_read_at(self->spool, records + blocks * block_bytes, block_bytes,
                         block * block_bytes) ||
              sl_scratch_failure(error);
     }
@@ -200,12 +198,12 @@ static bool build_all(const dealer *self, sl_error *error) {
     return true;
 }
 
-bool sl_buckets_build(sl_tree *tree, sl_survey *survey, int spool, int scratch, uint64_t count,
+bool sl_buckets_build(sl_tree *tree, sl_survey *survey, int spool, uint64_t count,
                       uint32_t bucket_splats, sl_error *error) {
     const sl_host *host = tree->host;
     const size_t most = sl_buckets_most(count, bucket_splats);
     dealer self = {tree,
-                   scratch,
+                   spool,
                    sl_packed_bytes(tree->sh_degree),
                    bucket_splats / survey->stride,
                    sl_allocate(host, survey->sample_count * sizeof(sl_point), error),
@@ -219,7 +217,7 @@ bool sl_buckets_build(sl_tree *tree, sl_survey *survey, int spool, int scratch, 
         self.tails =
             sl_allocate(host, (size_t)self.bucket_count * BLOCK_RECORDS * self.stride, error);
     }
-    ok = ok && self.tails && deal_all(&self, spool, count, error) && build_all(&self, error);
+    ok = ok && self.tails && deal_all(&self, count, error) && build_all(&self, error);
     host->deallocate(host, self.tails);
     host->deallocate(host, self.block_before);
     host->deallocate(host, self.buckets);

@@ -14,8 +14,8 @@ static inline bool sl_scratch_failure(sl_error *error) {
 }
 
 /* Gives the tree its upper tiles and builds every tile. `spool` holds `count` records in the
- * source's order, and is used up; `scratch` is an empty file. Reorders the survey's sample. */
-bool sl_buckets_build(sl_tree *tree, sl_survey *survey, int spool, int scratch, uint64_t count,
+ * source's order, and is used up. Reorders the survey's sample. */
+bool sl_buckets_build(sl_tree *tree, sl_survey *survey, int spool, uint64_t count,
                       uint32_t bucket_splats, sl_error *error);
 
 /* The most buckets that there can be. */

@@ -11,7 +11,7 @@ typedef struct packer {
      * the spool, a window at a time. */
     uint8_t *records;
     uint64_t first;
-    int spool, scratch;
+    int spool;
 } packer;
 
 static bool begin(sl_sink *sink, const sl_scene_info *header, sl_error *error) {
@@ -26,8 +26,7 @@ static bool begin(sl_sink *sink, const sl_scene_info *header, sl_error *error) {
         sink->host,
         (spooled ? SL_SINK_STEP : header->splats) * self->stride + sizeof(sl_packed_splat), error);
     return self->records && sl_survey_begin(&self->survey, sink->host, header, error) &&
-           (!spooled || (sl_scratch_file(job->beside, &self->spool, error) &&
-                         sl_scratch_file(job->beside, &self->scratch, error)));
+           (!spooled || sl_scratch_file(job->beside, &self->spool, error));
 }
 
 static void put(sl_sink *sink, uint64_t first, const sl_splat *splats, uint32_t count) {
@@ -67,7 +66,7 @@ static bool build(packer *self, sl_error *error) {
         sl_tree_init(&tree, job->host, job->descriptor, &self->survey.info,
                      sl_buckets_most(count, job->bucket_splats), error) &&
         (self->spool < 0 ? sl_buckets_build_one(&tree, 0, self->records, (uint32_t)count, error)
-                         : sl_buckets_build(&tree, &self->survey, self->spool, self->scratch, count,
+                         : sl_buckets_build(&tree, &self->survey, self->spool, count,
                                             job->bucket_splats, error));
     job->packed = self->survey.info;
     job->packed.tile_count = tree.count;
@@ -78,11 +77,9 @@ static bool build(packer *self, sl_error *error) {
 }
 
 bool sl_pack(sl_pack_job *job, sl_error *error) {
-    packer self = {
-        {job->host, begin, put, flush, .fetch = job->fetch}, job, .spool = -1, .scratch = -1};
+    packer self = {{job->host, begin, put, flush, .fetch = job->fetch}, job, .spool = -1};
     const bool ok = job->read(job->source, &self.sink, error) && build(&self, error);
     sl_close(&self.spool);
-    sl_close(&self.scratch);
     job->host->deallocate(job->host, self.records);
     sl_survey_free(&self.survey);
     return ok;

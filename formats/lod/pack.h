@@ -18,7 +18,7 @@ struct sl_pack_job {
      * the packing. */
     bool (*prepare)(sl_pack_job *job, uint64_t pool_bytes, sl_error *error);
     int descriptor;     /* of an empty file, open for reading and writing */
-    const char *beside; /* a path; scratch files go into its folder */
+    const char *beside; /* a path; the scratch file goes into its folder */
     sl_fetch *fetch;    /* as in sl_sink */
 
     sl_scene_info packed; /* set on success, without tiles but with their count */
