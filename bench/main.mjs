@@ -25,7 +25,8 @@ async function attempt(rows, step) {
     try {
         await step();
     } catch (error) {
-        console.log(`FAILED: ${rows.join(", ")}: ${/** @type {Error} */ (error).message}`);
+        const asked = rows.filter((row) => options.rows.includes(row));
+        console.log(`FAILED: ${asked.join(", ")}: ${/** @type {Error} */ (error).message}`);
         process.exitCode = 1;
     }
 }

@@ -20,6 +20,10 @@ export function spread(values) {
 
 /** @type {(cells: string[], verdict: string) => void} */
 function printLine(cells, verdict) {
+    if (cells[0].length > -WIDTHS[0]) {
+        console.log(cells[0]);
+        cells = ["", ...cells.slice(1)];
+    }
     const padded = cells.map((cell, i) => (WIDTHS[i] < 0 ? cell.padEnd(-WIDTHS[i]) : cell.padStart(WIDTHS[i])));
     console.log(`${padded.join(" ")}  ${verdict}`.trimEnd());
 }

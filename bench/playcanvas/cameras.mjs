@@ -70,7 +70,12 @@ function orbit({ eye, target, up }) {
 export function cameraPath(scene, { min, max, up: guess }) {
     const up = scene.up ?? guess;
     if (scene.path) {
-        return keyframePath(JSON.parse(readFileSync(scene.path, "utf8")), up);
+        // TextDecoder drops a byte order mark.
+        const file = JSON.parse(new TextDecoder().decode(readFileSync(scene.path)));
+        if (!file.keyframes?.length) {
+            throw new Error(`${scene.path} has no "keyframes"; only splatloom's own kind of path is read here`);
+        }
+        return keyframePath(file, up);
     }
     const target = scene.target ?? zip(min, max, (x, y) => (x + y) / 2);
     const size = Math.hypot(...zip(min, max, (x, y) => y - x));
