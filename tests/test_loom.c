@@ -286,7 +286,7 @@ TEST(the_cache_stays_under_its_limit_and_spares_other_files) {
         "head -c 48000000 /dev/zero | tr '\\0' '\\377' >l.splat && truncate -s +32 l.splat");
 #define UNCACHED(scene)                                                                            \
     "splatloom render " scene " -o a.png --size 8x8 --set raster=cpu-tiles --set adapter=files "   \
-                              "--set adapter.cache_from=0 --set adapter.cache_limit=1kB"
+    "--set adapter.cache_from=0 --set adapter.cache_limit=1kB"
     test_succeeds("TMPDIR=. " UNCACHED("l.splat"));
     CHECK_HAS(test_shell("TMPDIR=absent " UNCACHED("l.splat")).err, "scratch file");
     test_succeeds("TMPDIR=absent " UNCACHED("a.ply"));
