@@ -77,7 +77,6 @@ bool sl_child_run(const sl_child *child, sl_ending *ending, sl_error *error) {
     /* If it is ignored, which is inherited, no status is kept. */
     (void)signal(SIGCHLD, SIG_DFL);
     int lifeline[2] = {-1, -1};
-
     const pid_t id = pipe2(lifeline, O_CLOEXEC) == 0 ? start(child, lifeline[1]) : -1;
     const bool ok = id > 0 || SL_FAIL(error, "cannot start a process: %s", strerror(errno));
     sl_close(&lifeline[1]);

@@ -72,7 +72,6 @@ static bool work(const sl_app *app, sl_order *order, sl_error *error) {
     }
     cJSON_Delete(record);
     sl_setup_free(&setup);
-
     return ok;
 }
 

@@ -122,7 +122,6 @@ static bool render(sl_app *app, const sl_arguments *arguments, sl_error *error) 
     sl_buffer_free(&png);
     sl_scene_destroy(scene);
     sl_experiment_free(&experiment);
-
     return ok;
 }
 

@@ -99,7 +99,6 @@ static bool write_exports(const sl_export *from, const sl_arguments *arguments, 
     for (uint32_t i = CHROME; ok && i <= LATEX; i++) {
         sl_buffer file = {0};
         if (arguments->options[i]) {
-
             ok = sl_buffer_spool(&file, error) &&
                  sl_export_files[i - CHROME].write(from, file.stream, error) &&
                  sl_output_write(from->folder,

@@ -119,7 +119,6 @@ bool sl_conduct_all(const sl_jobs *jobs, const char *folder, bool replace, sl_er
     }
     free(failures);
     free(done);
-
     return ok;
 }
 

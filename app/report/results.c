@@ -160,7 +160,6 @@ static bool gather(gathering *self, const cJSON *plan, sl_error *error) {
     self->run_count = cJSON_GetArraySize(runs);
     uint32_t index = 0;
     for (cJSON *run = ok ? runs->child : NULL; ok && run; run = run->next, index++) {
-
         ok = gather_run(self, run, index, error);
     }
     return ok &&
