@@ -59,10 +59,33 @@ static bool make_room(sl_inbox *inbox, uint32_t count) {
     return grown != NULL;
 }
 
+static void measure_pages(const sl_awaited *awaited) {
+    const sl_load *load = &awaited->load;
+    for (uint32_t i = 0; i < load->page_count; i++) {
+        const uint32_t count = sl_splats_on_page(awaited->splat_count, i);
+        awaited->infos[load->pages[i]] = (sl_page_info){
+            sl_page_bounds(sl_load_page(load, i), count), (uint16_t)count, awaited->level};
+    }
+}
+
+/* A finish that is not awaited must touch no page: those may be another tile's by now. */
+static void stop_awaiting(sl_inbox *inbox, const sl_ticket *ticket, sl_outcome outcome) {
+    for (uint32_t i = 0; i < inbox->awaited_count; i++) {
+        if (sl_same_ticket(&inbox->awaited[i].load.ticket, ticket)) {
+            if (outcome == SL_LOADED) {
+                measure_pages(&inbox->awaited[i]);
+            }
+            inbox->awaited[i] = inbox->awaited[--inbox->awaited_count];
+            return;
+        }
+    }
+}
+
 static void finish(sl_port *port, sl_ticket ticket, sl_outcome outcome, sl_lease lease) {
     sl_inbox *inbox = (sl_inbox *)port;
     pthread_mutex_lock(&inbox->lock);
     if (make_room(inbox, 1)) {
+        stop_awaiting(inbox, &ticket, outcome);
         /* A repeated finish may bring a lease again, which must still be released only once. */
         entry *passed = find(inbox, lease);
         const bool is_new = passed && passed->held_by == ADAPTER;
@@ -76,24 +99,27 @@ static void finish(sl_port *port, sl_ticket ticket, sl_outcome outcome, sl_lease
     pthread_mutex_unlock(&inbox->lock);
 }
 
-void sl_inbox_init(sl_inbox *inbox, sl_memory *memory) {
-    *inbox = (sl_inbox){.port = {open_lease, close_lease, finish}, .memory = memory};
+bool sl_inbox_init(sl_inbox *inbox, sl_memory *memory, uint32_t parallel) {
+    *inbox = (sl_inbox){.port = {open_lease, close_lease, finish},
+                        .memory = memory,
+                        .awaited = sl_memory_get(memory, parallel, sizeof(sl_awaited))};
     pthread_mutex_init(&inbox->lock, NULL);
     pthread_cond_init(&inbox->arrived, NULL);
+    return inbox->awaited && make_room(inbox, parallel);
 }
 
 void sl_inbox_free(sl_inbox *inbox) {
     pthread_cond_destroy(&inbox->arrived);
     pthread_mutex_destroy(&inbox->lock);
+    sl_memory_put(inbox->memory, inbox->awaited);
     sl_memory_put(inbox->memory, inbox->finishes);
     sl_memory_put(inbox->memory, inbox->leases);
 }
 
-bool sl_inbox_expect(sl_inbox *inbox, uint32_t count) {
+void sl_inbox_await(sl_inbox *inbox, const sl_awaited *awaited) {
     pthread_mutex_lock(&inbox->lock);
-    const bool ok = make_room(inbox, count);
+    inbox->awaited[inbox->awaited_count++] = *awaited;
     pthread_mutex_unlock(&inbox->lock);
-    return ok;
 }
 
 bool sl_inbox_take(sl_inbox *inbox, bool wait, sl_finish *finish) {

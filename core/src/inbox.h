@@ -14,11 +14,21 @@ typedef struct sl_finish {
     sl_lease lease; /* now the core's to release, or 0 */
 } sl_finish;
 
+/* A load that is out, and what its pages' infos are made from. */
+typedef struct sl_awaited {
+    sl_load load;
+    sl_page_info *infos; /* of the whole pool */
+    uint32_t splat_count;
+    uint16_t level;
+} sl_awaited;
+
 typedef struct sl_inbox {
     sl_port port;
     sl_memory *memory;
     pthread_mutex_t lock;
     pthread_cond_t arrived;
+    sl_awaited *awaited;
+    uint32_t awaited_count;
     sl_finish *finishes;
     uint32_t finish_count, taken_count;
     struct sl_lease_entry *leases;
@@ -26,11 +36,17 @@ typedef struct sl_inbox {
     uint64_t open_leases, misused_leases;
 } sl_inbox;
 
-void sl_inbox_init(sl_inbox *inbox, sl_memory *memory);
+/* For at most `parallel` loads at a time, none of whose finishes is lost for lack of memory. Free
+ * it after a failure too. */
+bool sl_inbox_init(sl_inbox *inbox, sl_memory *memory, uint32_t parallel);
 void sl_inbox_free(sl_inbox *inbox);
 
-/* Makes room for this many more finishes, so that none is lost for lack of memory. */
-bool sl_inbox_expect(sl_inbox *inbox, uint32_t count);
+/* The load's first finish writes the infos of its pages, so that the frame's thread need not. */
+void sl_inbox_await(sl_inbox *inbox, const sl_awaited *awaited);
+
+static inline bool sl_same_ticket(const sl_ticket *a, const sl_ticket *b) {
+    return a->serial == b->serial && a->scene == b->scene && a->tile == b->tile;
+}
 
 /* The oldest finish. False if there is none and `wait` is not set. */
 bool sl_inbox_take(sl_inbox *inbox, bool wait, sl_finish *finish);

@@ -14,8 +14,13 @@ static const sl_adapter *adapter_of(const sl_residency *residency) {
 
 /* Each returns the source bytes. */
 static uint64_t ask_adapter(sl_residency *residency, const sl_load *load) {
+    const sl_scene *scene = residency->scene;
+    const uint32_t tile = load->ticket.tile;
+    sl_inbox_await(&residency->inbox,
+                   &(sl_awaited){*load, residency->pages.info, scene->info.tiles[tile].splat_count,
+                                 scene->levels[tile]});
     const double start_ms = sl_now_ms();
-    const uint64_t bytes = adapter_of(residency)->load(residency->scene->adapter->self, load);
+    const uint64_t bytes = adapter_of(residency)->load(scene->adapter->self, load);
     residency->loading_ms += sl_now_ms() - start_ms;
     return bytes;
 }
@@ -117,8 +122,7 @@ static void receive(sl_residency *residency, const sl_finish *finish) {
     const sl_ticket *ticket = &finish->ticket;
     for (uint32_t i = 0; i < residency->traffic.count; i++) {
         sl_transfer *load = &residency->traffic.transfers[i];
-        if (!load->finished && load->ticket.serial == ticket->serial &&
-            load->ticket.scene == ticket->scene && load->tile == ticket->tile) {
+        if (!load->finished && sl_same_ticket(&load->ticket, ticket)) {
             load->finished = true;
             load->outcome = finish->outcome;
             load->lease = finish->lease;
@@ -139,21 +143,8 @@ static void receive_all(sl_residency *residency, const sl_transfer *awaited) {
     }
 }
 
-static void measure_pages(sl_residency *residency, uint32_t tile) {
-    for (uint32_t i = 0; i < sl_tile_page_count(residency, tile); i++) {
-        const uint32_t page = sl_tile_pages(residency, tile)[i];
-        const uint32_t count = sl_splats_on_page(residency->scene->info.tiles[tile].splat_count, i);
-        residency->pages.info[page] =
-            (sl_page_info){sl_page_bounds(sl_pool_page(&residency->pages.pool, page), count),
-                           (uint16_t)count, residency->scene->levels[tile]};
-    }
-}
-
 static void admit(sl_residency *residency, const sl_transfer *load) {
     const uint32_t tile = load->tile;
-    if (!residency->settings->replay) {
-        measure_pages(residency, tile);
-    }
     sl_tile_state *state = &residency->tiles[tile];
     sl_residency_set_resident(residency, tile, true);
     state->is_loading = false;

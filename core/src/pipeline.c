@@ -1,10 +1,8 @@
 #include "pipeline.h"
 
-#include "base/compare.h"
 #include "base/stopwatch.h"
 
 #include <splatloom/sorting.h>
-#include <stdlib.h>
 
 static const sl_job_settings *settings_of(const sl_pipeline *pipeline) {
     return &pipeline->residency->settings->jobs;
@@ -156,14 +154,17 @@ bool sl_pipeline_is_current(const sl_pipeline *pipeline) {
 }
 
 static bool gather_pages(sl_pipeline *pipeline, sl_error *error) {
+    const double start_ms = sl_now_ms();
     sl_residency *residency = pipeline->residency;
     if (settings_of(pipeline)->async && !residency->paused) {
         sl_cover_margin(residency, &pipeline->pose->padded);
     }
     /* In the order of their ids, so that a picture does not depend on where they are cached. */
-    qsort(residency->drawn.ids, residency->drawn.count, sizeof(uint32_t), sl_compare_u32);
+    sl_residency_sort(residency, &residency->drawn);
     pipeline->pages.count = 0;
-    return sl_residency_list_pages(residency, &residency->drawn, &pipeline->pages, error);
+    const bool ok = sl_residency_list_pages(residency, &residency->drawn, &pipeline->pages, error);
+    pipeline->report->stage_ms[SL_STAGE_PLAN] += sl_now_ms() - start_ms;
+    return ok;
 }
 
 /* A list whose tiles are still the frame's need not hold all that were drawn since it was made. */

@@ -10,11 +10,10 @@ const char *sl_event_name(sl_event_type type) {
 bool sl_residency_init(sl_residency *residency, const sl_settings *settings, sl_counters *counters,
                        sl_memory *memory, sl_error *error) {
     *residency = (sl_residency){settings, counters, memory};
-    sl_inbox_init(&residency->inbox, memory);
     residency->traffic = (sl_traffic){
         sl_memory_get(memory, settings->link.parallel, sizeof(sl_transfer)), 0, -INFINITY};
-    return (residency->traffic.transfers &&
-            sl_inbox_expect(&residency->inbox, settings->link.parallel)) ||
+    return (sl_inbox_init(&residency->inbox, memory, settings->link.parallel) &&
+            residency->traffic.transfers) ||
            SL_NO_MEMORY(error);
 }
 
@@ -36,7 +35,9 @@ void sl_residency_free(sl_residency *residency) {
 bool sl_residency_attach(sl_residency *residency, const sl_scene *scene, sl_error *error) {
     residency->scene = scene;
     residency->tile_pages = sl_memory_get(residency->memory, scene->page_count, sizeof(uint32_t));
-    bool ok = residency->tile_pages != NULL;
+    residency->marks =
+        sl_memory_get(residency->memory, howmany(scene->info.tile_count, 64), sizeof(uint64_t));
+    bool ok = residency->tile_pages && residency->marks;
 #define ALLOCATE(array)                                                                            \
     residency->array =                                                                             \
         sl_memory_get(residency->memory, scene->info.tile_count, sizeof *residency->array);        \
@@ -68,6 +69,7 @@ void sl_residency_detach(sl_residency *residency) {
 #define FREE(array) sl_memory_put(residency->memory, residency->array);
     TILE_ARRAYS(FREE)
     FREE(tile_pages)
+    FREE(marks)
     FREE(releasing)
 #undef FREE
     sl_pages_free(&residency->pages);
@@ -173,6 +175,19 @@ void sl_residency_set_resident(sl_residency *residency, uint32_t tile, bool resi
 void sl_residency_free_pages(sl_residency *residency, uint32_t tile) {
     for (uint32_t i = sl_tile_page_count(residency, tile); i-- > 0;) {
         sl_pages_give_back(&residency->pages, sl_tile_pages(residency, tile)[i]);
+    }
+}
+
+void sl_residency_sort(sl_residency *residency, sl_tile_list *tiles) {
+    uint64_t *marks = residency->marks;
+    for (uint32_t i = 0; i < tiles->count; i++) {
+        marks[tiles->ids[i] / 64] |= (uint64_t)1 << tiles->ids[i] % 64;
+    }
+    tiles->count = 0;
+    for (uint32_t word = 0; word < howmany(residency->scene->info.tile_count, 64); word++) {
+        for (; marks[word]; marks[word] &= marks[word] - 1) {
+            tiles->ids[tiles->count++] = 64 * word + (uint32_t)__builtin_ctzll(marks[word]);
+        }
     }
 }
 

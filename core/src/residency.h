@@ -72,6 +72,7 @@ typedef struct sl_residency {
     sl_tile_state *tiles;
     bool *is_resident;    /* by tile */
     uint32_t *tile_pages; /* see sl_tile_pages */
+    uint64_t *marks;      /* a bit for each tile, all clear between calls of sl_residency_sort */
     sl_tile_list wanted, bridges, prefetch;
     sl_tile_list admitted, drawn;       /* in this frame */
     uint64_t claimed_bytes;             /* by the wanted tiles that can be had */
@@ -119,6 +120,9 @@ sl_tile_state *sl_residency_warm(sl_residency *residency, uint32_t tile);
 void sl_residency_cool(sl_residency *residency);
 
 void sl_residency_free_pages(sl_residency *residency, uint32_t tile);
+
+/* By id. It takes a pass over one bit for each tile of the scene, which is far less than qsort. */
+void sl_residency_sort(sl_residency *residency, sl_tile_list *tiles);
 
 /* Appends the pages of those of the tiles that are resident. */
 bool sl_residency_list_pages(const sl_residency *residency, const sl_tile_list *tiles,
