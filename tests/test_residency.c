@@ -1,5 +1,7 @@
 #include "tests/support/row.h"
 
+#include <dlfcn.h>
+
 #define CHECK_EVENTS(row, type, tiles)                                                             \
     assert_string_equal(test_row_events(row, SL_EVENT_##type), tiles)
 
@@ -304,6 +306,39 @@ TEST(random_flights_count_the_same_however_the_adapter_finishes) {
     }
 }
 
+/* How many loads each frame starts. The source ends them all after each frame that `ends` marks. */
+static const char *pace(const char *link, const char *ends) {
+    test_session row =
+        test_row_open(ROW_TILES, test_text("'clock': 'wall', 'adapter': {'plugin': 'row', 'held': "
+                                           "true}, 'link': {'parallel': 1%s}",
+                                           link));
+    void *library = dlopen(SL_TEST_PLUGINS "/adapter-row.so", RTLD_NOW);
+    void (*finish_held)(void *) =
+        library ? (void (*)(void *))dlsym(library, "row_finish_held") : NULL;
+    assert_non_null(finish_held);
+    const char *counts = "";
+    for (uint64_t before = 0; *ends; ends++) {
+        test_row_look(&row, 1, ROW_TILES);
+        const uint64_t requested = sl_session_summary(row.session).counters.requested;
+        counts = test_text("%s%u ", counts, (uint32_t)(requested - before));
+        before = requested;
+        if (*ends == 'x') {
+            finish_held(sl_session_instance(row.session, SL_ADAPTER)->self);
+        }
+    }
+    close_clean(&row);
+    dlclose(library);
+    return counts;
+}
+
+TEST(on_the_wall_clock_a_source_that_keeps_up_is_asked_for_more) {
+    assert_string_equal(pace("", "xxxxxx"), "1 2 4 8 16 9 ");
+    assert_string_equal(pace("", "xxx..xx"), "1 2 4 8 0 0 1 ");
+    assert_string_equal(pace(", 'latency': 1", "xxxx"), "1 1 1 1 ");
+    assert_string_equal(pace(", 'jitter': 1", "xxxx"), "1 1 1 1 ");
+    assert_string_equal(pace(", 'bandwidth': '1GB/s'", "xxxx"), "1 1 1 1 ");
+}
+
 TEST(the_wall_clock_keeps_the_same_rules_without_waiting) {
     for (uint32_t seed = 0; seed < 10; seed++) {
         fly(seed, "'clock': 'wall', 'adapter': {'plugin': 'row', 'threaded': true}");
@@ -351,5 +386,6 @@ RUN_TESTS(cmocka_unit_test(the_nearest_tiles_are_wanted_up_to_the_working_share)
           cmocka_unit_test(motion_prefetch_hides_the_latency_of_a_steady_walk),
           cmocka_unit_test(a_prefetch_is_not_a_use),
           cmocka_unit_test(random_flights_count_the_same_however_the_adapter_finishes),
+          cmocka_unit_test(on_the_wall_clock_a_source_that_keeps_up_is_asked_for_more),
           cmocka_unit_test(the_wall_clock_keeps_the_same_rules_without_waiting),
           cmocka_unit_test(the_checks_catch_misbehaving_plugins_and_the_budget_holds))

@@ -7,8 +7,16 @@
 
 enum { SHARED_TRIES = 6 };
 
+void sl_link_pace(const sl_link *link, sl_traffic *traffic) {
+    const bool kept_up = traffic->count == 0 && traffic->started >= traffic->parallel;
+    traffic->parallel = kept_up ? MIN(2 * traffic->parallel, link->most_parallel)
+                                : MAX(traffic->parallel / 2, link->parallel);
+    traffic->started = 0;
+}
+
 void sl_link_request(const sl_link *link, sl_traffic *traffic, uint32_t attempt, double now_s) {
     sl_transfer *added = &traffic->transfers[traffic->count - 1];
+    traffic->started++;
     const uint64_t luck = sl_hash(sl_hash(link->seed, added->tile), attempt);
     added->time_s = now_s + link->latency_s + link->jitter_s * sl_random(luck, 0);
     if (sl_random(luck, 1) < link->reorder_rate) {

@@ -32,7 +32,13 @@ typedef struct sl_traffic {
         *transfers; /* those on the link in the order of their ends, the others of their tickets */
     uint32_t count;
     double free_s;
+    uint32_t parallel; /* the most transfers for now */
+    uint32_t started;  /* since that was set */
 } sl_traffic;
+
+/* Once a frame, before loads are started. On the wall clock a load that ends is replaced only in
+ * the next frame, so a fixed number would leave a fast source idle. */
+void sl_link_pace(const sl_link *link, sl_traffic *traffic);
 
 /* Sets the time and the luck of the last transfer, which is its tile's request number `attempt`. */
 void sl_link_request(const sl_link *link, sl_traffic *traffic, uint32_t attempt, double now_s);

@@ -181,7 +181,7 @@ static bool request(sl_residency *residency, const sl_tile_list *list, uint32_t 
 }
 
 static void request_all(sl_residency *residency) {
-    const uint32_t parallel = residency->settings->link.parallel;
+    const uint32_t parallel = residency->traffic.parallel;
     const bool has_base = sl_pins_base(residency);
     const sl_tile_list base = {residency->wanted.ids, has_base ? residency->scene->base_count : 0};
     const sl_tile_list urgent = {residency->prefetch.ids, residency->urgent_count};
@@ -216,6 +216,7 @@ void sl_plan_update(sl_residency *residency) {
     sl_loads_review(residency);
     make_room(residency, 0, SL_HOLD_STAND_IN);
     sl_loads_complete(residency);
+    sl_link_pace(&residency->settings->link, &residency->traffic);
     request_all(residency);
     sl_cover_draw(residency);
     if (residency->paused) {

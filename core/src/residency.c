@@ -10,10 +10,10 @@ const char *sl_event_name(sl_event_type type) {
 bool sl_residency_init(sl_residency *residency, const sl_settings *settings, sl_counters *counters,
                        sl_memory *memory, sl_error *error) {
     *residency = (sl_residency){settings, counters, memory};
-    residency->traffic = (sl_traffic){
-        sl_memory_get(memory, settings->link.parallel, sizeof(sl_transfer)), 0, -INFINITY};
-    return (sl_inbox_init(&residency->inbox, memory, settings->link.parallel) &&
-            residency->traffic.transfers) ||
+    const uint32_t most = settings->link.most_parallel;
+    residency->traffic = (sl_traffic){sl_memory_get(memory, most, sizeof(sl_transfer)), 0,
+                                      -INFINITY, settings->link.parallel};
+    return (sl_inbox_init(&residency->inbox, memory, most) && residency->traffic.transfers) ||
            SL_NO_MEMORY(error);
 }
 

@@ -40,6 +40,8 @@ static const sl_param params[PARAM_COUNT + 1] = {
                 .help = "Run only the policies: no tile is read, and nothing is drawn."},
 };
 
+enum { MAX_PARALLEL = 1024, MOST_BURST = 16 };
+
 enum { BANDWIDTH, LATENCY, JITTER, PARALLEL, REORDER, FAILURE_RATE, SEED, LINK_PARAM_COUNT };
 static const sl_param link_params[LINK_PARAM_COUNT + 1] = {
     [BANDWIDTH] = {"bandwidth", SL_PARAM_RATE, "unlimited", 1000, INFINITY,
@@ -47,8 +49,10 @@ static const sl_param link_params[LINK_PARAM_COUNT + 1] = {
     [LATENCY] = {"latency", SL_PARAM_MS, "0", 0, 6e4, .help = "A fixed time before each transfer."},
     [JITTER] = {"jitter", SL_PARAM_MS, "0", 0, 6e4,
                 .help = "A random time up to this is added to the latency."},
-    [PARALLEL] = {"parallel", SL_PARAM_INTEGER, "16", 1, 1024,
-                  .help = "The most loads under way at once."},
+    [PARALLEL] = {"parallel", SL_PARAM_INTEGER, "16", 1, MAX_PARALLEL,
+                  .help =
+                      "The most loads under way at once. On the wall clock, with no latency and no "
+                      "limit on bandwidth, up to 16 times as many if the source keeps up."},
     [REORDER] = {"reorder", SL_PARAM_NUMBER, "0", 0, 1,
                  .help = "The share of requests that are held back."},
     [FAILURE_RATE] = {"failure_rate", SL_PARAM_NUMBER, "0", 0, 1,
@@ -202,6 +206,14 @@ static bool read_adapter_list(sl_settings *settings, const cJSON *list, sl_error
     return true;
 }
 
+/* A modelled link keeps to the setting, which is part of the model. */
+static uint32_t most_parallel(const sl_link *link, bool wall_clock) {
+    const bool is_modelled =
+        link->latency_s > 0 || link->jitter_s > 0 || isfinite(link->bytes_per_s);
+    return wall_clock && !is_modelled ? MIN(MOST_BURST * link->parallel, MAX_PARALLEL)
+                                      : link->parallel;
+}
+
 static bool read_settings(sl_settings *settings, const cJSON *json, const char *const *own_keys,
                           sl_error *error) {
     if (!cJSON_IsObject(json)) {
@@ -233,6 +245,7 @@ static bool read_settings(sl_settings *settings, const cJSON *json, const char *
                                link[BANDWIDTH].number,      link[REORDER].number,
                                link[FAILURE_RATE].number,   (uint32_t)link[PARALLEL].integer,
                                (uint64_t)link[SEED].integer};
+    settings->link.most_parallel = most_parallel(&settings->link, settings->wall_clock);
     if (!sl_json_put(settings->resolved, "threads", cJSON_CreateNumber(settings->threads))) {
         return SL_NO_MEMORY(error);
     }

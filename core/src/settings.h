@@ -17,6 +17,7 @@ typedef struct sl_link {
     double reorder_rate, failure_rate;
     uint32_t parallel;
     uint64_t seed;
+    uint32_t most_parallel; /* that `parallel` may be raised to */
 } sl_link;
 
 typedef struct sl_job_settings {

@@ -15,6 +15,7 @@ static const char *const faults[] = {"none",       "leak", "close-twice", "finis
 static const sl_param params[] = {
     {"fault", SL_PARAM_CHOICE, "none", .choices = faults, .help = "What to do wrong."},
     {"threaded", SL_PARAM_BOOL, "false", .help = "Finish late and out of order."},
+    {"held", SL_PARAM_BOOL, "false", .help = "Finish only when cancelled, or in row_finish_held."},
     {0},
 };
 
@@ -22,7 +23,7 @@ typedef struct job {
     struct adapter *self;
     sl_load load;
     pthread_t thread;
-    bool started;
+    bool started, is_held;
     atomic_bool cancelled;
     uint32_t tries;
 } job;
@@ -30,7 +31,7 @@ typedef struct job {
 typedef struct adapter {
     const sl_host *host;
     fault fault;
-    bool threaded;
+    bool threaded, holds;
     sl_tile tiles[ROW_TILES + 1];
     job jobs[ROW_TILES + 1];
     uint64_t pages, peak_pages;
@@ -111,15 +112,32 @@ static uint64_t load_tile(void *instance, const sl_load *load) {
     task->load = *load;
     task->cancelled = false;
     task->started = self->threaded && pthread_create(&task->thread, NULL, fill, task) == 0;
-    if (!task->started) {
+    task->is_held = self->holds;
+    if (!task->started && !task->is_held) {
         fill(task);
     }
     return ROW_SOURCE_BYTES;
 }
 
+static void let_go(job *task) {
+    if (task->is_held) {
+        task->is_held = false;
+        fill(task);
+    }
+}
+
+SL_EXPORT void row_finish_held(void *instance);
+void row_finish_held(void *instance) {
+    for (uint32_t i = 0; i <= ROW_TILES; i++) {
+        let_go(&((adapter *)instance)->jobs[i]);
+    }
+}
+
 static void cancel(void *instance, sl_port *port, sl_ticket ticket) {
     (void)port;
-    ((adapter *)instance)->jobs[ticket.tile].cancelled = true;
+    job *task = &((adapter *)instance)->jobs[ticket.tile];
+    task->cancelled = true;
+    let_go(task);
 }
 
 static void release(void *instance, sl_port *port, uint32_t tile, sl_lease lease) {
@@ -139,6 +157,7 @@ static void *create(const sl_host *host, const sl_value *values, sl_error *error
         self->host = host;
         self->fault = (fault)values[0].integer;
         self->threaded = values[1].integer;
+        self->holds = values[2].integer;
     }
     return self;
 }
