@@ -3,6 +3,9 @@
 
 #include "formats/unpack.h"
 
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <webp/decode.h>
 
 /* A WebP of a few bytes can claim a gigabyte. Writers pad theirs by far less than this. */
@@ -65,12 +68,25 @@ uint64_t sl_sog_decoded_bytes(const sl_sog *sog) {
     return 4 * (splat_images * sog->count + palette) + sizeof *sog;
 }
 
+/* libwebp takes a second image from malloc, which then keeps that much for each thread, outside any
+ * budget. Asking for as much again gets those pages, to give back to the system. */
+static void shed_scratch(size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *block = bytes > 2 * page ? malloc(bytes) : NULL;
+    if (block) {
+        const size_t lead = -(uintptr_t)block % page;
+        (void)madvise(block + lead, (bytes - lead) / page * page, MADV_DONTNEED);
+    }
+    free(block);
+}
+
 static void decode_image(void *context, uint32_t index) {
     sl_sog *sog = context;
     sl_sog_image *image = &sog->images[index];
-    image->decoded =
-        WebPDecodeRGBAInto(image->file.data, image->file.size, image->rgba,
-                           (size_t)image->width * image->height * 4, (int)image->width * 4) != NULL;
+    const size_t bytes = (size_t)image->width * image->height * 4;
+    image->decoded = WebPDecodeRGBAInto(image->file.data, image->file.size, image->rgba, bytes,
+                                        (int)image->width * 4) != NULL;
+    shed_scratch(bytes);
     sl_bundle_release(&sog->bundle, &image->file);
 }
 

@@ -1,7 +1,9 @@
 /* Files that others wrote, from the folder that SPLATLOOM_TEST_DATA names. */
 #include "app/metrics.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "tests/support/command.h"
+#include "tests/support/session.h"
 
 static void check_vector(const cJSON *got, const cJSON *expected, const char *key) {
     double vectors[2][3];
@@ -10,6 +12,26 @@ static void check_vector(const cJSON *got, const cJSON *expected, const char *ke
     for (uint32_t axis = 0; axis < 3; axis++) {
         CHECK_NEAR(vectors[0][axis], vectors[1][axis], 3e-6);
     }
+}
+
+static double resident_mb_after(const char *source) {
+    test_session own = test_session_open(source, "'detail': 0, 'threads': 4");
+    own.frame.camera = test_camera((double[]){2, -2, 2}, (double[]){0, -0.45, 0});
+    test_session_step(&own, 0);
+    assert_true(own.report.splats > 0);
+    (void)test_session_close(&own);
+    return (double)sl_resident_bytes() / 1e6;
+}
+
+/* It runs first, while malloc has no spare memory to hide that in. */
+TEST(a_closed_sog_leaves_no_memory_with_the_threads_that_decoded_it) {
+    const double before_mb = resident_mb_after(test_text("%s/leica/leica.sog", test_data()));
+    (void)resident_mb_after(test_text("%s/playbot/lod-meta.json", test_data()));
+    const double after_mb = resident_mb_after(test_text("%s/playbot/lod-meta.json", test_data()));
+    print_message("%.1f MB resident before, and %.1f after\n", before_mb, after_mb);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    assert_true(after_mb < before_mb + 5);
+#endif
 }
 
 TEST(info_agrees_with_splat_transform) {
@@ -161,7 +183,8 @@ TEST(the_demo_really_evicts_on_a_real_scene) {
     assert_true(first > 0 && second > 0 && first != second);
 }
 
-RUN_TESTS_ON_DATA(cmocka_unit_test(a_quarter_of_the_splats_still_give_the_picture),
+RUN_TESTS_ON_DATA(cmocka_unit_test(a_closed_sog_leaves_no_memory_with_the_threads_that_decoded_it),
+                  cmocka_unit_test(a_quarter_of_the_splats_still_give_the_picture),
                   cmocka_unit_test(info_agrees_with_splat_transform),
                   cmocka_unit_test(the_other_fixtures_open),
                   cmocka_unit_test(conversions_of_a_scene_give_its_picture),
