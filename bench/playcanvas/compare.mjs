@@ -31,18 +31,23 @@ const PROOF_DB = { full: 10, reduced: 3 };
  * @param {Camera[][]} places
  * @param {string} out the start of each screenshot's path
  */
-const race = (source, splatBudget, ours, places, out) =>
-    withPeer(source, splatBudget, async (playcanvas) => {
-        /** @type {Race} */
-        const done = {};
-        for (const [place, cameras] of places.entries()) {
-            console.error(`Drawing ${splatBudget || "all"} splats at place ${place + 1} of ${places.length}`);
-            for (const [name, side] of Object.entries({ ...ours, playcanvas })) {
-                (done[name] ??= []).push(await side(cameras, `${out}-${place + 1}-${name}.png`));
+async function race(source, splatBudget, ours, places, out) {
+    /** @type {Race} */
+    const done = {};
+    // After a jump, its streamed mode can keep holes and splats out of order, so it starts afresh.
+    const numbers = [...places.keys()];
+    for (const visit of splatBudget ? numbers.map((place) => [place]) : [numbers]) {
+        await withPeer(source, splatBudget, async (playcanvas) => {
+            for (const place of visit) {
+                console.error(`Drawing ${splatBudget || "all"} splats at place ${place + 1} of ${places.length}`);
+                for (const [name, side] of Object.entries({ ...ours, playcanvas })) {
+                    (done[name] ??= []).push(await side(places[place], `${out}-${place + 1}-${name}.png`));
+                }
             }
-        }
-        return done;
-    });
+        });
+    }
+    return done;
+}
 
 /**
  * The PSNR of each screenshot against its model. It throws if one proves nothing.

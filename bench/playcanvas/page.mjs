@@ -81,13 +81,14 @@ export async function open(url, lens, splatBudget) {
 
 /**
  * Holds the camera still until all is loaded and sorted. Drawing is slow, so it waits for loads
- * without it.
+ * without it. The engine calls itself ready even while it sorts, so the picture must also have
+ * stopped changing.
  * @param {Camera} camera
  * @returns {Promise<{png: string, splats: number}>} the picture in base 64
  */
 export async function settle(camera) {
     const limit = performance.now() + SETTLING_LIMIT_MS;
-    for (;;) {
+    for (let before = ""; ; ) {
         frame(camera);
         const png = canvas.toDataURL().split(",")[1];
         state.wantsFrame = false;
@@ -96,9 +97,10 @@ export async function settle(camera) {
             update();
             quiet = app.assets.list().some((/** @type {any} */ asset) => asset.loading) ? 0 : quiet;
         }
-        if (state.ready && !state.wantsFrame) {
+        if (state.ready && !state.wantsFrame && png === before) {
             return { png, splats: app.renderer._gsplatCount };
         }
+        before = png;
         if (performance.now() > limit) {
             throw new Error("PlayCanvas did not finish loading");
         }
