@@ -315,7 +315,7 @@ static const char *pace(const char *link, const char *ends) {
     void *library = dlopen(SL_TEST_PLUGINS "/adapter-row.so", RTLD_NOW);
     void (*finish_held)(void *) =
         library ? (void (*)(void *))dlsym(library, "row_finish_held") : NULL;
-    assert_non_null(finish_held);
+    CHECK(finish_held, "%s", dlerror());
     const char *counts = "";
     for (uint64_t before = 0; *ends; ends++) {
         test_row_look(&row, 1, ROW_TILES);
