@@ -12,7 +12,7 @@ enum { ALIGNMENT = 64, HUGE_PAGE_BYTES = 2 << 20 };
 #ifdef __SANITIZE_ADDRESS__
 #define MAPPED_FROM_BYTES SIZE_MAX
 #else
-#define MAPPED_FROM_BYTES ((size_t)256 << 10)
+#define MAPPED_FROM_BYTES ((size_t)64 << 10)
 #endif
 
 /* Just before each block. */
