@@ -9,7 +9,7 @@
 enum { SL_BENCH_VIEWS = 9 };
 
 typedef struct sl_bench_row {
-    const char *work, *peer;
+    const char *work;
     double splats; /* on average */
     uint32_t threads;
     double ours_ms[SL_BENCH_VIEWS], peer_ms[SL_BENCH_VIEWS];

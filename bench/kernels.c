@@ -44,12 +44,11 @@ static void add_view(sl_bench_row rows[THREAD_COUNTS], uint32_t view, uint32_t s
     }
 }
 
-static void print_rows(sl_bench_row rows[THREAD_COUNTS], const char *work, const char *peer) {
+static void print_rows(sl_bench_row rows[THREAD_COUNTS], const char *work) {
     for (uint32_t who = 0; who < THREAD_COUNTS; who++) {
         char named[64];
         (void)snprintf(named, sizeof named, "%s, %s", work, who ? "2 threads" : "1 thread");
         rows[who].work = named;
-        rows[who].peer = peer;
         rows[who].threads = who + 1;
         sl_bench_print(&rows[who]);
     }
@@ -214,10 +213,10 @@ static bool measure(bench *self, sl_kind kind, sl_error *error) {
                                       time_sort(self, &all, i, rows[1], error);
     }
     if (ok && kind == SL_CULLING) {
-        print_rows(rows[0], "Cull", "a flat vector sweep");
+        print_rows(rows[0], "Cull");
     } else if (ok) {
-        print_rows(rows[0], "Sort the visible splats", "Highway VQSort");
-        print_rows(rows[1], "Sort all splats", "Highway VQSort");
+        print_rows(rows[0], "Sort the visible splats");
+        print_rows(rows[1], "Sort all splats");
     }
     return ok;
 }

@@ -13,8 +13,8 @@ static void print_times(const char *key, const double ms[SL_BENCH_VIEWS]) {
 }
 
 void sl_bench_print(const sl_bench_row *row) {
-    printf("{\"work\": \"%s\", \"peer\": \"%s\", \"splats\": %.0f, \"threads\": %u", row->work,
-           row->peer, row->splats, row->threads);
+    printf("{\"work\": \"%s\", \"splats\": %.0f, \"threads\": %u", row->work, row->splats,
+           row->threads);
     print_times("ours_ms", row->ours_ms);
     print_times("peer_ms", row->peer_ms);
     printf("}\n");

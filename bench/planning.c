@@ -56,8 +56,7 @@ static bool fly(flight *self, double detail_px, sl_error *error) {
         ok = jump(self, 1, error) &&
              (i < MOST_FILLING_VIEWS || SL_FAIL(error, "the pool does not fill"));
     }
-    sl_bench_row row = {.peer = "its cull and sort",
-                        .threads = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)};
+    sl_bench_row row = {.threads = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)};
     double resident = 0;
     double wanted = 0;
     for (uint32_t view = 0; ok && view < SL_BENCH_VIEWS; view++) {

@@ -2,6 +2,8 @@
 
 #include "app/text.h"
 
+#include <sys/param.h>
+
 enum { MAX_COLUMNS = 64, GAP = 2 };
 
 typedef struct walk {
@@ -68,14 +70,12 @@ static int text_width(const char *text) {
     return width;
 }
 
-static int wider(int a, int b) { return a > b ? a : b; }
-
 static void measure_cell(void *user, const sl_table_cell *cell) {
     struct widths *widths = &((layout *)user)->columns[cell->column];
     int *own = cell->row == 0 ? &widths->name : &widths->value;
-    *own = wider(*own, text_width(cell->text));
+    *own = MAX(*own, text_width(cell->text));
     if (*cell->verdict.change) {
-        widths->change = wider(widths->change, GAP + text_width(cell->verdict.change));
+        widths->change = MAX(widths->change, GAP + text_width(cell->verdict.change));
     }
 }
 
@@ -90,7 +90,7 @@ static void print_cell(void *user, const sl_table_cell *cell) {
     const struct widths *widths = &self->columns[cell->column];
     const int change = cell->row > 0 ? widths->change : 0;
     const int room =
-        wider(widths->name, widths->value + widths->change) - change - text_width(cell->text);
+        MAX(widths->name, widths->value + widths->change) - change - text_width(cell->text);
     (void)fprintf(self->out, "%*s", cell->column > 0 ? 2 * GAP + room : 0, "");
     print_text(self->out, cell->text);
     (void)fprintf(self->out, "%*s%s", cell->column > 0 ? change : room, cell->verdict.change,
